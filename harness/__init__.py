@@ -1,0 +1,1 @@
+"""Hardware-in-the-loop tests and cycle counts for TensorFlow Lite Micro."""

@@ -1,0 +1,1 @@
+"""A board description becomes a running device."""

@@ -1,0 +1,88 @@
+"""The seam between the checks and whatever runs a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from harness.model.graph import Array, Graph
+from harness.reference.spec import Rounding
+
+Unit: TypeAlias = Literal["cycles", "instructions"]
+Placement: TypeAlias = Literal["ram", "flash"]
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    """What is running, from the firmware's greeting and the backend."""
+
+    engine: str
+    """Either "builtin" or "tflm"."""
+    version: str
+    kernels: tuple[str, ...]
+    """For TFLM, "reference" or "cmsis-nn"; then "tuned" if ours serve the five core operators."""
+    operators: frozenset[str] | None
+    """Builtin and custom names. None where the engine cannot list them."""
+    rounding: Rounding
+    build_id: str = ""
+    compiler: str = ""
+    emulator: str = ""
+    unit: Unit | None = None
+    clock_hz: int | None = None
+    """The core's clock, only where it is a real one."""
+    memory_bytes: int | None = None
+    """The RAM that a model and its arena share."""
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Load a model afresh, and invoke it once for each step, with state kept between them."""
+
+    model: bytes
+    graph: Graph
+    steps: tuple[tuple[Array, ...], ...]
+    arena_bytes: int | None = None
+    """Give the engine exactly this much. None: all the room there is."""
+    fill: int = 0xA5
+    """The byte that the arena holds before loading."""
+    trace: bool = False
+    """Read each operator's outputs as soon as it has run. Nothing is counted then."""
+    work: int = 0
+    """Multiply-accumulates plus elements written in one invoke; the deadline scales with it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Invocation:
+    """Types and shapes are those that the device reports, not those that the file stores."""
+
+    outputs: tuple[Array, ...]
+    count: int | None = None
+    layer_counts: tuple[int, ...] = ()
+    """One for each operator of the main subgraph, or none at all."""
+    tensors: Mapping[int, Array] = field(default_factory=dict)
+    """When traced: the operators' outputs, by tensor index."""
+
+
+@dataclass(frozen=True, eq=False)
+class Execution:
+    invocations: tuple[Invocation, ...]
+    arena_bytes: int | None = None
+    """What the engine says it uses."""
+    stack_bytes: int | None = None
+    model_in: Placement | None = None
+    log: str = ""
+
+
+class Driver(Protocol):
+    """A started board. One thread uses it at a time."""
+
+    @property
+    def info(self) -> DeviceInfo: ...
+
+    def execute(self, job: Job) -> Execution:
+        """Run a job, or raise a `DeviceError` or a `RigError`.
+
+        After either, the next call brings the board back by itself.
+        """
+
+    def close(self) -> None:
+        """Release everything. Safe to call twice, and from another thread to end a job."""

@@ -1,0 +1,1 @@
+"""Vector YAML, tensor files and users' models become cases."""

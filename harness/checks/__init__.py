@@ -1,0 +1,1 @@
+"""Settle what a case should give, run it and judge it."""

@@ -1,0 +1,1 @@
+"""The `tflm-hil` command. Its modules import the library late, so that `--help` is quick."""

@@ -1,0 +1,1 @@
+"""Errors, strict YAML loading, sizes and atomic files."""

@@ -1,0 +1,1 @@
+"""`.tflite` to and from a typed graph."""

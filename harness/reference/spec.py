@@ -1,0 +1,111 @@
+"""What the project knows about one operator."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar
+
+from harness.core.errors import HilError
+from harness.model.graph import Array, Graph, Node
+from harness.reference.params import Params
+from harness.reference.stream import Stream
+
+T = TypeVar("T")
+
+Rounding: TypeAlias = Literal["double", "single"]
+"""TFLM's default, with ties away from zero, or that of `TFLITE_SINGLE_ROUNDING`."""
+
+Symptom: TypeAlias = Literal["wrong-value", "missing-refusal", "crash", "refusal"]
+
+
+class Invalid(HilError):
+    """The operator breaks a rule, so every engine must refuse it."""
+
+
+class NotCovered(HilError):
+    """The model may be valid, but the reference lacks this operator, type or option."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an operator can reach beyond its own tensors. It lasts for a sequence of invokes."""
+
+    rounding: Rounding
+    run_subgraph: Callable[[int], None]
+    state: dict[object, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A graph with its inputs: one tuple of arrays for each invoke, state kept between them."""
+
+    graph: Graph
+    steps: tuple[tuple[Array, ...], ...]
+
+
+class Chooser(Protocol):
+    """The source of choices for a random case: a `Stream`, or Hypothesis when fuzzing.
+
+    Hypothesis shrinks towards `low` and towards the first choice, so put the simplest there.
+    """
+
+    def integer(self, low: int, high: int) -> int: ...
+
+    def pick(self, choices: Sequence[T]) -> T: ...
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A listed way in which TFLM differs from the right answer.
+
+    `applies` and `elements` must be as narrow as the cause allows: whatever they cover can hide
+    a new fault. The symptom "refusal" is a limit, and makes a case `unsupported`.
+    """
+
+    name: str
+    kernels: Literal["any", "reference", "cmsis-nn"]
+    """Which of TFLM's kernel sets has it. The `host` board has the reference kernels."""
+    symptoms: tuple[Symptom, ...]
+    reason: str
+    applies: Callable[[Node], bool]
+    elements: Callable[[Node, Sequence[Array]], Array] | None = None
+    """Given the input values, a mask of the first output's elements that may be wrong."""
+    max_error: float | None = None
+    """The largest difference that the fault explains."""
+
+
+@dataclass(frozen=True)
+class Slack:
+    """How far a float output may lie from the reference, and why."""
+
+    reason: str
+    bound: Callable[[Node, Sequence[Array], Array], Array]
+    """Given the input values and the first output, the absolute error allowed to each element."""
+
+
+@dataclass(frozen=True)
+class OpSpec:
+    name: str
+
+    compute: Callable[[Node, Sequence[Array], Context], Sequence[Array]]
+    """Outputs from input values, constants included; an absent input is an empty array.
+
+    It raises `Invalid` or `NotCovered` before it computes.
+    """
+
+    params: type[Params]
+    """The keys of a case in vector YAML."""
+
+    build: Callable[[Any, Stream], Example]
+    """The graph and inputs for a `params`. It also builds what must be refused."""
+
+    draw: Callable[[Chooser, int], dict[str, Any]]
+    """The YAML keys of a valid random case whose tensors hold about so many elements at most."""
+
+    dtypes: tuple[str, ...]
+    """The values of `dtype` that `draw` gives."""
+
+    slack: Slack | None = None
+    """Without it, float outputs match bit for bit."""
+
+    macs: Callable[[Node], int] | None = None
+    faults: tuple[Fault, ...] = ()

@@ -1,0 +1,1 @@
+"""Link a firmware image; read an ELF."""

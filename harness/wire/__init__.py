@@ -1,0 +1,1 @@
+"""Frames, messages and the client. It knows bytes, not operators."""
