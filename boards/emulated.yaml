@@ -1,0 +1,13 @@
+# A matrix of every board that needs no hardware: tflm-hil run --matrix boards/emulated.yaml
+boards:
+  - host
+  - qemu-m0
+  - qemu-m3
+  - qemu-m4
+  - qemu-m7
+  - qemu-m33
+  - qemu-m55
+  - renode-nrf52840
+  - renode-stm32f412
+  - renode-stm32h743
+  - pyocd-qemu-microbit

@@ -1,0 +1,2 @@
+description: Upstream TFLM on this computer; values, no counts
+backend: host

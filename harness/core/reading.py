@@ -1,0 +1,61 @@
+"""Read a user's file, and say where in it a fault lies."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.core.errors import InputError
+from harness.core.limits import Limit
+from harness.core.names import nearest
+
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+@contextlib.contextmanager
+def blame(place: object) -> Iterator[None]:
+    """Put a file, or a file and line, before the cause of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error.cause}", error.mend) from None
+
+
+def missing(path: Path) -> InputError:
+    try:
+        close = nearest(path.name, (entry.name for entry in path.parent.iterdir()))
+    except (OSError, ValueError):
+        close = None
+    mend = f"Did you mean {path.with_name(close)}?" if close else "Check the path."
+    return InputError(f"{path}: no such file", mend)
+
+
+def read_bytes(path: Path, limit: Limit) -> bytes:
+    """The whole file. Errors name it."""
+    try:
+        with path.open("rb") as file, blame(path):
+            size = os.fstat(file.fileno()).st_size
+            limit.check(size, "the file")
+            # A pipe has no size until it has been read.
+            data = file.read() if size else file.read(limit.most + 1)
+            if len(data) > limit.most:
+                raise limit.error("the file")
+    except FileNotFoundError:
+        raise missing(path) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        raise InputError(
+            f"{path}: cannot be read: {reason.lower()}", "Check the path and its permissions."
+        ) from None
+    if data.startswith(_LFS_POINTER):
+        raise InputError(
+            f"{path}: this is a Git LFS pointer, not the file that it stands for",
+            "Run `git lfs install` and `git lfs pull` in its repository.",
+        )
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Text of which only the ASCII matters, so a title or comment may be in any code page."""
+    return data.decode(json.detect_encoding(data), "replace")
