@@ -1,0 +1,114 @@
+"""Settle what a case should give: from the user's files, the reference, or upstream on the host."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from harness.backends import host
+from harness.backends.device import Driver
+from harness.backends.rig import Settings
+from harness.cases.case import Case, Sample
+from harness.checks.jobs import run_samples, sequences
+from harness.checks.result import Source
+from harness.core.errors import DeviceError, InputError, Unsupported
+from harness.model.graph import Array
+from harness.reference.interpreter import Interpreter
+from harness.reference.spec import Invalid, NotCovered, Rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What one invoke should give."""
+
+    outputs: tuple[Array, ...]
+    tensors: Mapping[int, Array]
+    """Tensors of the main subgraph by index, as far as the source shows them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    source: Source
+    samples: tuple[Truth, ...]
+    note: str = ""
+
+
+class Oracle:
+    """Boards may share one. It starts upstream on the host when that is first needed."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._upstream: Driver | None = None
+        self._lock = threading.Lock()
+
+    def expect(self, case: Case, rounding: Rounding, layers: bool = False) -> Expectation:
+        """The user's own values where the case has them; otherwise as `compute`."""
+        given = [sample.expected for sample in case.samples if sample.expected is not None]
+        if given and len(given) == len(case.samples):
+            return Expectation("file", tuple(Truth(outputs, {}) for outputs in given))
+        return self.compute(case, rounding, layers)
+
+    def compute(self, case: Case, rounding: Rounding, layers: bool = False) -> Expectation:
+        """Raises `Unsupported` if neither source can run the model.
+
+        With `layers`, every tensor is kept, not only those that a tolerance depends on.
+        """
+        try:
+            return Expectation("numpy", _from_reference(case, rounding, layers))
+        except Invalid as error:
+            raise InputError(
+                f"{case.source or 'case'}: {case.name} is not a valid model: {error.cause}",
+                error.mend or "Mend the case, or mark it `expect: refused`.",
+            ) from None
+        except NotCovered as gap:
+            note = f"expected values are from upstream TFLM on the host, as {gap.cause}"
+            return Expectation("host-tflm", self._from_upstream(case, rounding, layers, gap), note)
+
+    def _from_upstream(
+        self, case: Case, rounding: Rounding, layers: bool, gap: NotCovered
+    ) -> tuple[Truth, ...]:
+        def no_source(reason: str) -> Unsupported:
+            return Unsupported(
+                f"there are no expected values: {gap.cause}, and {reason}",
+                "Give your own with --expect, or add a reference with harness.register_reference.",
+            )
+
+        if reason := host.why_absent():
+            raise no_source(reason)
+        if rounding == "single" and any(t.quantization for t in case.graph.main.tensors):
+            raise no_source("upstream on the host lacks this firmware's single rounding")
+        with self._lock:
+            self._upstream = self._upstream or host.HostDriver(self._settings)
+            try:
+                execution = run_samples(self._upstream, case, trace=layers)
+            except DeviceError as error:
+                raise no_source(f"upstream on the host cannot run it: {error.cause}") from None
+        return tuple(
+            Truth(invocation.outputs, {**_fed(case, sample), **invocation.tensors})
+            for sample, invocation in zip(case.samples, execution.invocations, strict=True)
+        )
+
+    def close(self) -> None:
+        if self._upstream is not None:
+            self._upstream.close()
+
+
+def _fed(case: Case, sample: Sample) -> dict[int, Array]:
+    return dict(zip(case.graph.main.inputs, sample.inputs, strict=True))
+
+
+def _from_reference(case: Case, rounding: Rounding, layers: bool) -> tuple[Truth, ...]:
+    main = case.graph.main
+    last: Sequence[int] = [
+        index
+        for operator in main.operators
+        if not set(operator.outputs).isdisjoint(main.outputs)
+        for index in operator.inputs
+    ]
+    truths = []
+    for sequence in sequences(case):
+        interpreter = Interpreter(case.graph, rounding)
+        for sample in sequence:
+            values = interpreter.trace(sample.inputs)
+            kept = values if layers else {i: values[i] for i in last if i in values}
+            truths.append(Truth(tuple(values[i] for i in main.outputs), kept))
+    return tuple(truths)

@@ -1,0 +1,59 @@
+"""Turn a case into the jobs that a driver runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.backends.device import Driver, Execution, Job
+from harness.cases.case import Case, Sample
+from harness.model.graph import Graph, Node
+from harness.reference.registry import operators
+
+
+def sequences(case: Case) -> list[Sequence[Sample]]:
+    """The runs of samples that may share one loading of the model."""
+    if case.keep_state or not case.graph.is_stateful:
+        return [case.samples]
+    return [(sample,) for sample in case.samples]
+
+
+def macs(node: Node) -> int | None:
+    spec = operators().get(node.operator.name)
+    try:
+        return spec.macs(node) if spec and spec.macs else None
+    except (IndexError, ValueError, KeyError, AttributeError, AssertionError):
+        return None  # A model that must be refused need not have the tensors of its operator.
+
+
+def work(graph: Graph) -> int:
+    """About how much one invoke has to do, erring on the high side for unknown operators."""
+    total = 0
+    for subgraph in graph.subgraphs:
+        for node in subgraph.nodes:
+            read = [tensor.size for tensor in node.inputs if tensor]
+            written = sum(tensor.size for tensor in node.outputs)
+            total += (macs(node) or 0) + sum(read) + written
+            if "filter_width" in node.options:
+                total += written * abs(node.options["filter_width"] * node.options["filter_height"])
+            elif node.operator.name not in operators():
+                total += 64 * (sum(read) + written)
+    return total
+
+
+def run_samples(
+    driver: Driver,
+    case: Case,
+    *,
+    trace: bool = False,
+    fill: int = Job.fill,
+    arena_bytes: int | None = None,
+) -> Execution:
+    """One invocation for each sample of the case."""
+    load = work(case.graph)
+    executions = []
+    for sequence in sequences(case):
+        steps = tuple(sample.inputs for sample in sequence)
+        executions.append(
+            driver.execute(Job(case.model, case.graph, steps, arena_bytes, fill, trace, load))
+        )
+    invocations = tuple(i for execution in executions for i in execution.invocations)
+    return replace(executions[-1], invocations=invocations)

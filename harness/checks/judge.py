@@ -1,0 +1,302 @@
+"""Run one case on one board, and give the verdict."""
+
+import contextlib
+import hashlib
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from harness.backends.device import Driver, Execution
+from harness.backends.host import HostDriver
+from harness.backends.rig import Settings
+from harness.cases.case import Case
+from harness.checks import layers, listed, preflight
+from harness.checks.diff import Difference, compare
+from harness.checks.expected import Expectation, Oracle
+from harness.checks.jobs import run_samples
+from harness.checks.measure import over_limits, with_counts, worst_sample_repeated
+from harness.checks.refusal import RefusalCheck
+from harness.checks.result import Result, Status
+from harness.checks.tolerance import Loosening, Tolerance
+from harness.core.errors import (
+    Crashed,
+    DeviceError,
+    MemoryDamaged,
+    Refused,
+    RigError,
+    Unsupported,
+)
+from harness.model.graph import Array
+from harness.reference.spec import Symptom
+
+_FIRST_FILL, _SECOND_FILL = 0xA5, 0x5A
+_SHOWN_DIFFERENCES = 3
+_DEFAULT_REPEATS = 5
+
+_Found = tuple[Difference, Mapping[int, Array]]
+"""A difference, with the expected tensors of its sample."""
+
+
+@dataclass(frozen=True)
+class Options:
+    atol: float = 0.0
+    rtol: float = 0.0
+    strict: bool = False
+    every_layer: bool = False
+    twice: bool = False
+    """Run each case again with another fill in the arena."""
+    repeats: int | None = None
+    """Timed invokes after a warm-up. None: five where cycles are counted, otherwise none."""
+    reproducers: Path | None = None
+    """Where a wrong layer is written out."""
+
+
+class Judge:
+    """Holds what is learnt about one running board from case to case."""
+
+    def __init__(self, driver: Driver, board: str, oracle: Oracle, options: Options) -> None:
+        self._driver = driver
+        self._board = board
+        self._oracle = oracle
+        self._options = options
+        self._refusals = RefusalCheck(driver)
+
+    def check(self, case: Case) -> Result:
+        """Raises `InputError` if the case itself is invalid. All else is in the result."""
+        result = Result(
+            self._board,
+            self._driver.info.engine,
+            case.name,
+            case.graph.op_names,
+            "error",
+            model_digest=hashlib.sha256(case.model).hexdigest()[:16],
+            notes=case.notes,
+            allowance=case.allowance,
+        )
+        try:
+            result = self._refusal(case, result) if case.must_refuse else self._values(case, result)
+        except DeviceError as error:
+            result = self._no_outputs(case, result, error)
+        except RigError as error:
+            return replace(result, status="error", detail=str(error))
+        if result.status == "unsupported" and self._options.strict:
+            return replace(result, status="failed", detail=f"unsupported: {result.detail}")
+        return self._note_absent_faults(case, result) if result.status == "passed" else result
+
+    def _refusal(self, case: Case, result: Result) -> Result:
+        if preflight.missing_operators(case.graph, self._driver.info):
+            raise Unsupported(self._obstacles(case))
+        try:
+            run_samples(self._driver, case)
+        except (Refused, Unsupported) as error:
+            if self._refusals.is_earned(case.graph, error):
+                return replace(result, status="passed", detail=f"refused: {error.cause}")
+            if isinstance(error, Unsupported):
+                raise
+            cause = f"this firmware refuses sound cases of this kind as well: {error.cause}"
+            raise Unsupported(cause) from None
+        detail = "the model must be refused, and the device ran it"
+        return self._wrong(case, result, "failed", "missing-refusal", detail)
+
+    def _obstacles(self, case: Case) -> str:
+        return "\n".join(preflight.obstacles(case.graph, self._driver.info, self._board))
+
+    def _loosening(self, case: Case) -> Loosening:
+        return Loosening(max(case.atol, self._options.atol), max(case.rtol, self._options.rtol))
+
+    def _values(self, case: Case, result: Result) -> Result:
+        if obstacles := self._obstacles(case):
+            raise Unsupported(obstacles)
+        if not case.samples or not case.graph.main.outputs:
+            raise Unsupported("the model has no output to compare")
+        expectation = self._oracle.expect(case, self._driver.info.rounding)
+        execution = run_samples(self._driver, case, fill=_FIRST_FILL)
+        self._refuse_self_comparison(expectation)
+        result = replace(
+            result, expected_from=expectation.source, notes=self._notes(case, expectation)
+        )
+        found, about = self._differences(case, expectation, execution), ""
+        if self._options.twice:
+            again = run_samples(self._driver, case, fill=_SECOND_FILL)
+            found = found or self._differences(case, expectation, again)
+            about = _dependence_on_fill(execution, again)
+        if found or about:
+            return self._mismatch(case, result, found, about, execution.log)
+        if self._options.every_layer and (wrong := self._wrong_layer(case)):
+            detail = f"the outputs match, but not every layer does\n{self._explain(case, wrong)}"
+            result = replace(result, picture=wrong.difference.picture())
+            return self._wrong(
+                case, result, "failed", "wrong-value", detail, [(wrong.difference, {})]
+            )
+        return self._measured(case, result, expectation, execution)
+
+    def _refuse_self_comparison(self, expectation: Expectation) -> None:
+        if expectation.source == "host-tflm" and isinstance(self._driver, HostDriver):
+            raise Unsupported(
+                f"the host would be compared with itself: {expectation.note}",
+                "Run it on another board, or give --expect.",
+            )
+
+    def _notes(self, case: Case, expectation: Expectation) -> tuple[str, ...]:
+        notes = [*case.notes, expectation.note, preflight.shape_warning(case.graph)]
+        if loosening := self._loosening(case):
+            notes.append(f"comparison loosened to atol {loosening.atol:g}, rtol {loosening.rtol:g}")
+        if self._options.every_layer and len(case.graph.main.operators) > 1:
+            notes.append("every layer was compared")
+        elif len(case.graph.main.operators) > 1:
+            notes.append(preflight.degenerate_warning([t.outputs for t in expectation.samples]))
+        return tuple(note for note in notes if note)
+
+    def _differences(
+        self, case: Case, expectation: Expectation, execution: Execution
+    ) -> list[_Found]:
+        main, tolerance = case.graph.main, Tolerance(case.graph, self._loosening(case))
+        found = []
+        runs = zip(case.samples, expectation.samples, execution.invocations, strict=True)
+        for number, (sample, truth, invocation) in enumerate(runs):
+            if len(invocation.outputs) != len(truth.outputs):
+                got, wanted = len(invocation.outputs), len(truth.outputs)
+                raise Refused(f"the device gave {got} outputs, and {wanted} are expected")
+            known = {**dict(zip(main.inputs, sample.inputs, strict=True)), **truth.tensors}
+            prefix = f"sample {number}, " if len(case.samples) > 1 else ""
+            for place, index in enumerate(main.outputs):
+                wanted_and_got = truth.outputs[place], invocation.outputs[place]
+                if it := tolerance.compare(
+                    f"{prefix}output {place}", index, *wanted_and_got, known
+                ):
+                    found.append((it, known))
+        return found
+
+    def _mismatch(
+        self, case: Case, result: Result, found: Sequence[_Found], about: str, log: str
+    ) -> Result:
+        lines = [str(difference) for difference, _ in found[:_SHOWN_DIFFERENCES]]
+        if len(found) > _SHOWN_DIFFERENCES:
+            lines.append(f"and {len(found) - _SHOWN_DIFFERENCES} more outputs differ")
+        lines += [about, log and f"the device said: {log}"]
+        if len(case.graph.main.operators) > 1:
+            lines.append(self._locate(case, result))
+        result = replace(result, picture=found[0][0].picture() if found else None)
+        detail = "\n".join(line for line in lines if line)
+        return self._wrong(case, result, "failed", "wrong-value", detail, found)
+
+    def _wrong_layer(self, case: Case) -> layers.WrongLayer | None:
+        expectation = self._oracle.compute(case, self._driver.info.rounding, layers=True)
+        self._refuse_self_comparison(expectation)
+        traced = run_samples(self._driver, case, trace=True).invocations
+        tolerance = Tolerance(case.graph, self._loosening(case))
+        return layers.first_wrong_layer(case.graph, tolerance, expectation.samples, traced)
+
+    def _explain(self, case: Case, wrong: layers.WrongLayer) -> str:
+        folder = self._options.reproducers and self._options.reproducers / self._board
+        return layers.explain(self._driver, case, wrong, self._loosening(case), folder)
+
+    def _locate(self, case: Case, result: Result) -> str:
+        """The verdict is settled already, so trouble here only shortens the explanation."""
+        try:
+            if wrong := self._wrong_layer(case):
+                return self._explain(case, wrong)
+        except (DeviceError, RigError) as error:
+            return f"the first wrong layer could not be found: {error.cause}"
+        if result.expected_from == "file":
+            return (
+                "every layer agrees with the reference, so look at how the expected file was made"
+            )
+        return "each layer is right when it has just run, so a later one overwrites the output"
+
+    def _measured(
+        self, case: Case, result: Result, expectation: Expectation, execution: Execution
+    ) -> Result:
+        info, repeats = self._driver.info, self._options.repeats
+        if repeats is None:
+            repeats = _DEFAULT_REPEATS if info.unit == "cycles" else 0
+        timed = None
+        if repeats and info.unit:
+            number, again = worst_sample_repeated(case, execution, repeats)
+            timed = run_samples(self._driver, again)
+            if not case.graph.is_stateful:
+                same = replace(expectation, samples=(expectation.samples[number],) * (repeats + 1))
+                if found := self._differences(again, same, timed):
+                    about = "the first run was right; this is a repeat of the same input"
+                    return self._mismatch(case, result, found, about, timed.log)
+        result = with_counts(replace(result, status="passed"), case.graph, info, execution, timed)
+        return over_limits(replace(result, detail=execution.log), case)
+
+    def _no_outputs(self, case: Case, result: Result, error: DeviceError) -> Result:
+        if isinstance(error, Crashed | MemoryDamaged):
+            status: Status = "crashed" if isinstance(error, Crashed) else "failed"
+            return self._wrong(case, result, status, "crash", str(error))
+        if isinstance(error, Unsupported):
+            return replace(result, status="unsupported", detail=str(error))
+        if limits := listed.explaining(case.graph, self._driver.info, "refusal"):
+            detail = f"{limits[0].reason}\n{error.cause}"
+            names = tuple(limit.name for limit in limits)
+            return replace(result, status="unsupported", detail=detail, faults=names)
+        detail = f"the device refused a valid model: {error}"
+        return replace(result, status="failed", symptom="refusal", detail=detail)
+
+    def _wrong(
+        self,
+        case: Case,
+        result: Result,
+        status: Status,
+        symptom: Symptom,
+        detail: str,
+        found: Sequence[_Found] = (),
+    ) -> Result:
+        """A failure, unless the case lists it for this engine."""
+        faults = listed.explaining(case.graph, self._driver.info, symptom, found)
+        result = replace(result, symptom=symptom, faults=tuple(fault.name for fault in faults))
+        reasons = [fault.reason for fault in faults if fault.name in case.known_faults]
+        if reasons := reasons or self._users_reasons(case):
+            return replace(result, status="known", detail=f"{reasons[0]}\n{detail}")
+        if len(case.graph.main.operators) == 1:
+            detail += "".join(
+                f"\nthis is upstream's listed fault {fault.name}: {fault.reason}"
+                for fault in faults
+            )
+        return replace(result, status=status, detail=detail)
+
+    def _users_reasons(self, case: Case) -> list[str]:
+        info = self._driver.info
+        names = (self._board, *info.kernels, info.engine)
+        return [case.known_reasons[name] for name in names if name in case.known_reasons]
+
+    def _note_absent_faults(self, case: Case, result: Result) -> Result:
+        reasons = self._users_reasons(case)
+        if case.known_faults:
+            faults = listed.applicable(case.graph, self._driver.info)
+            reasons += [fault.name for fault, _ in faults if fault.name in case.known_faults]
+        notes = tuple(f"passes, although it is listed as known: {reason}" for reason in reasons)
+        return replace(result, notes=result.notes + notes)
+
+
+def _dependence_on_fill(first: Execution, second: Execution) -> str:
+    for one, other in zip(first.invocations, second.invocations, strict=True):
+        for place, (a, b) in enumerate(zip(one.outputs, other.outputs, strict=False)):
+            if (changed := compare("", a, b)) and changed.wrong is not None:
+                untouched = _holds(a, _FIRST_FILL) & _holds(b, _SECOND_FILL)
+                if count := np.count_nonzero(untouched):
+                    return (
+                        f"{count} values of output {place} were never written: they hold the fill"
+                    )
+                return (
+                    f"{np.count_nonzero(changed.wrong)} values of output {place} change with the "
+                    "arena's fill: the kernel reads stray memory"
+                )
+    return ""
+
+
+def _holds(values: Array, fill: int) -> Array:
+    stored = np.frombuffer(values.tobytes(), np.uint8).reshape(values.size, values.itemsize)
+    return np.asarray((stored == fill).all(axis=1))
+
+
+def check(driver: Driver, board: str, case: Case, options: Options | None = None) -> Result:
+    """Judge a single case. For many, keep one `Judge`."""
+    oracle = Oracle(Settings(Path(tempfile.gettempdir())))
+    with contextlib.closing(oracle):
+        return Judge(driver, board, oracle, options or Options()).check(case)

@@ -1,0 +1,148 @@
+"""What can be said of a model before it is sent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from harness.backends.device import DeviceInfo
+from harness.model.graph import Array, Graph, Node
+
+_NPU_OPERATORS = {
+    "ethos-u": "Arm Ethos-U",
+    "edgetpu-custom-op": "Edge TPU",
+    "NeutronGraph": "NXP Neutron",
+}
+_WEIGHTED = frozenset(
+    "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED SVDF TRANSPOSE_CONV "
+    "UNIDIRECTIONAL_SEQUENCE_LSTM".split()
+)
+_NEVER_UINT8 = _WEIGHTED | frozenset(
+    "ADD AVERAGE_POOL_2D LOGISTIC MAX_POOL_2D MEAN MUL SOFTMAX SUB TANH".split()
+)
+_SATURATED_SHARE = 0.9
+
+
+def obstacles(graph: Graph, info: DeviceInfo, board: str) -> list[str]:
+    """Everything that keeps this firmware from running the model, each with its mend."""
+    found = beyond_tflm(graph, info)
+    custom = {op.name for sub in graph.subgraphs for op in sub.operators if op.is_custom}
+    missing = missing_operators(graph, info)
+    if builtins := [name for name in missing if name not in custom]:
+        found.append(_lacks(builtins, info, board))
+    if customs := [name for name in missing if name in custom]:
+        found.append(
+            f"this firmware has no kernel for the custom operator {', '.join(customs)}; register "
+            f"yours with: tflm-hil build -b {board} --tflm DIR --source KERNEL.cc -o image.elf"
+        )
+    return found
+
+
+def missing_operators(graph: Graph, info: DeviceInfo) -> list[str]:
+    """Those that another image could have."""
+    return [
+        name
+        for name in graph.op_names
+        if info.operators is not None and name not in info.operators and not _is_foreign(name)
+    ]
+
+
+def _is_foreign(name: str) -> bool:
+    return name.startswith("Flex") or name in _NPU_OPERATORS
+
+
+def _lacks(names: Sequence[str], info: DeviceInfo, board: str) -> str:
+    if info.engine == "builtin":
+        return (
+            f"the built-in engine lacks {', '.join(names)}; link your TFLM library with: "
+            f"tflm-hil build -b {board} --tflm DIR -o image.elf, then run with --firmware image.elf"
+        )
+    return (
+        f"this TFLM image lacks {', '.join(names)}; build it again with this model in --ops-from, "
+        "or from a TFLM version that has them"
+    )
+
+
+def beyond_tflm(graph: Graph, info: DeviceInfo) -> list[str]:
+    """What only another conversion of the model can mend."""
+    found = []
+    nodes = [node for subgraph in graph.subgraphs for node in subgraph.nodes]
+    absent = [name for name in graph.op_names if name not in (info.operators or ())]
+    if flex := [name for name in absent if name.startswith("Flex")]:
+        found.append(
+            f"TFLM cannot run the Flex (TensorFlow) operators {', '.join(flex)}; "
+            "convert the model with TFLITE_BUILTINS alone, without SELECT_TF_OPS"
+        )
+    found += [
+        f"the operator {name} needs an {_NPU_OPERATORS[name]} NPU and its driver; "
+        "test the model as it was before it was compiled for the NPU"
+        for name in absent
+        if name in _NPU_OPERATORS
+    ]
+    if hybrid := _names([node for node in nodes if _is_hybrid(node)]):
+        found.append(
+            f"TFLM cannot run hybrid quantization (float activations, integer weights) in {hybrid}"
+            "; convert to full integer with a representative dataset, or leave the model float"
+        )
+    if unsigned := _names([node for node in nodes if _is_uint8_arithmetic(node)]):
+        found.append(
+            f"TFLM cannot compute in uint8, as {unsigned} would here; convert the model to int8 "
+            "(uint8 may stay at its inputs and outputs)"
+        )
+    return found
+
+
+def _names(nodes: Sequence[Node]) -> str:
+    return ", ".join(dict.fromkeys(node.operator.name for node in nodes))
+
+
+def _is_hybrid(node: Node) -> bool:
+    tensors = [tensor for tensor in node.inputs if tensor]
+    return (
+        node.operator.name in _WEIGHTED
+        and any(t.dtype == "float32" and t.data is None for t in tensors)
+        and any(t.dtype in ("int8", "uint8") and t.data is not None for t in tensors)
+    )
+
+
+def _is_uint8_arithmetic(node: Node) -> bool:
+    return node.operator.name in _NEVER_UINT8 and any(
+        tensor and tensor.dtype == "uint8" for tensor in node.inputs
+    )
+
+
+def shape_warning(graph: Graph) -> str | None:
+    """An open batch size alone is how nearly every model is converted, and is harmless."""
+    dynamic = [t for t in graph.main.tensors if t.signature and -1 in t.signature[1:]]
+    if not dynamic:
+        return None
+    first = dynamic[0]
+    return (
+        f"the model has dynamic shapes, such as {list(first.signature or ())} of {first.name!r}; "
+        f"TFLM uses the stored {list(first.shape)}, so convert it with fixed shapes"
+    )
+
+
+def degenerate_warning(outputs: Sequence[Sequence[Array]]) -> str | None:
+    """Given each sample's expected outputs: whether they are too flat to show a fault."""
+    for index, samples in enumerate(zip(*outputs, strict=True)):
+        values = np.concatenate([sample.ravel() for sample in samples])
+        if values.size < 2:
+            continue
+        if values.dtype.kind == "f":
+            at_ends = (np.abs(values) < 1e-6) | (np.abs(values - 1) < 1e-6)
+        elif values.dtype.kind in "iu":
+            limits = np.iinfo(values.dtype)
+            at_ends = (values == limits.min) | (values == limits.max)
+        else:
+            continue
+        if (values == values[0]).all():
+            how = f"all its values are {values[0]}"
+        elif at_ends.mean() >= _SATURATED_SHARE:
+            how = f"{at_ends.mean():.0%} of its values are saturated"
+        else:
+            continue
+        return (
+            f"output {index} is degenerate: {how}, which can hide a fault; "
+            "use --every-layer, or real inputs"
+        )
+    return None
