@@ -1,0 +1,132 @@
+"""Link a firmware image, outside the source tree."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.core.errors import InputError
+from harness.toolchain.elf import DIGEST_SECTION
+from harness.toolchain.failures import explain
+from harness.toolchain.recipe import Recipe, read_port, source_digest, source_files
+from harness.toolchain.tools import Tools, find_tools, run
+from harness.toolchain.workspace import changed_unseen, workspace, write_if_changed
+
+__all__ = ["Recipe", "build_image"]
+
+_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".s", ".S")
+# The C library brings these along. Only a debugger reads them.
+_UNUSED_SECTIONS = (".debug_frame", ".debug_loc", ".debug_loclists")
+
+
+def build_image(recipe: Recipe, output: Path) -> Path:
+    """Builds what has changed and writes the image to `output`, whole or not at all."""
+    _check(recipe)
+    tools = find_tools()
+    script = _cmake_recipe(recipe)
+    compiler = run(tools.gcc, "--version").stdout
+    with workspace(f"{recipe.firmware.resolve()} {tools} {compiler} {script}") as folder:
+
+        def step(*command: str | Path) -> None:
+            if (done := run(*command)).returncode:
+                raise explain(recipe.chip, done.stdout)
+
+        write_if_changed(folder / "recipe.cmake", script)
+        for name, text in recipe.generated.items():
+            write_if_changed(folder / "generated" / name, text)
+        (folder / "digest").write_text(source_digest(recipe), encoding="ascii")
+        inputs = [*source_files(recipe), *recipe.libraries]
+        if changed_unseen(folder, inputs) or not (folder / "image.elf").exists():
+            shutil.rmtree(folder / "CMakeFiles", ignore_errors=True)
+            for name in ("CMakeCache.txt", "image.elf"):
+                (folder / name).unlink(missing_ok=True)
+            step(*_configure(tools, recipe, folder))
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
+        step(tools.cmake, "--build", folder, "--parallel", jobs)
+        step(
+            tools.arm("objcopy"),
+            *(f"--remove-section={name}" for name in _UNUSED_SECTIONS),
+            f"--add-section={DIGEST_SECTION}={folder / 'digest'}",
+            "--compress-debug-sections=zlib",
+            folder / "image.elf",
+            folder / "final.elf",
+        )
+        _deliver(folder / "final.elf", output)
+    return output
+
+
+def _check(recipe: Recipe) -> None:
+    read_port(recipe.chip, recipe.firmware)
+    for source in recipe.sources:
+        if not source.is_file():
+            raise InputError(f"the source file {source} does not exist")
+        if source.suffix not in _SOURCE_SUFFIXES:
+            raise InputError(
+                f"{source} is not a C, C++ or assembly source",
+                f"Its name must end in {', '.join(_SOURCE_SUFFIXES)}. For a header, use --include.",
+            )
+    for folder in (recipe.engine_folder, *recipe.includes):
+        if not folder.is_dir():
+            raise InputError(f"the folder {folder} does not exist")
+    for define in recipe.defines:
+        if not re.fullmatch(r"[A-Za-z_]\w*(=[^;\n]*)?", define, re.ASCII):
+            raise InputError(f"cannot define {define!r}", "Write NAME or NAME=VALUE, with no ';'.")
+
+
+def _configure(tools: Tools, recipe: Recipe, folder: Path) -> list[str | Path]:
+    return [
+        *(tools.cmake, "-S", recipe.firmware.resolve(), "-B", folder, "-G", tools.generator),
+        f"-DHIL_CHIP={recipe.chip}",
+        f"-DHIL_RECIPE={(folder / 'recipe.cmake').as_posix()}",
+        f"-DHIL_TOOL_PREFIX={tools.prefix}",
+        f"-DHIL_TOOL_SUFFIX={tools.gcc.suffix}",
+    ]
+
+
+def _cmake_recipe(recipe: Recipe) -> str:
+    """The variables of firmware/cmake/recipe.cmake."""
+    settings: dict[str, Iterable[str | Path]] = {
+        "HIL_CHIP": [recipe.chip],
+        "HIL_ENGINE": [recipe.engine_folder],
+        "HIL_ENGINE_SOURCES": recipe.engine_sources,
+        "HIL_WITH_KERNELS": ["ON" if recipe.with_kernels else "OFF"],
+        "HIL_SOURCES": recipe.sources,
+        "HIL_INCLUDES": recipe.includes,
+        "HIL_SYSTEM_INCLUDES": recipe.system_includes,
+        "HIL_DEFINES": recipe.defines,
+        "HIL_LIBRARIES": recipe.libraries,
+        "HIL_OPTIONS": recipe.options,
+        "HIL_LINK_OPTIONS": recipe.link_options,
+        "HIL_USE_FLOAT_ABI": [recipe.float_abi],
+        "HIL_PATH_NAMES": _path_names(recipe),
+    }
+    return "".join(
+        f"set({name} {' '.join(map(_quoted, values))})\n" for name, values in settings.items()
+    )
+
+
+def _path_names(recipe: Recipe) -> list[str]:
+    """Each folder outside the firmware tree goes by its last name, outermost first."""
+    folders = [recipe.engine_folder, *recipe.includes, *recipe.system_includes]
+    folders += (source.resolve().parent for source in recipe.sources)
+    outermost_first = sorted({folder.resolve() for folder in folders})
+    return [f"{folder.as_posix()}={folder.name}" for folder in outermost_first]
+
+
+def _quoted(value: str | Path) -> str:
+    text = value.resolve().as_posix() if isinstance(value, Path) else value
+    return f"[==[{text}]==]"
+
+
+def _deliver(image: Path, output: Path) -> None:
+    partial = output.with_name(f".{output.name}.{os.getpid()}")
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            shutil.copyfile(image, partial)
+            partial.replace(output)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from error

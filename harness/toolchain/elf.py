@@ -1,0 +1,168 @@
+"""Read a firmware image: what it is, what gets flashed, and which line an address belongs to."""
+
+import io
+import itertools
+import posixpath
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from elftools.common.exceptions import DWARFError, ELFError
+from elftools.elf.elffile import ELFFile
+
+from harness.core.errors import InputError
+
+DIGEST_SECTION = ".hil_sources"
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Bytes to program, at their load address."""
+
+    address: int
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Symbol:
+    address: int  # without the Thumb bit
+    size: int
+
+
+@dataclass(frozen=True)
+class Location:
+    function: str
+    file: str = ""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.function} ({self.file}:{self.line})" if self.file else self.function
+
+
+@dataclass(frozen=True)
+class Image:
+    path: Path
+    build_id: bytes  # empty if the image has none
+    compiler: str
+    source_digest: str  # empty unless `build_image` made it
+    entry: int
+    segments: tuple[Segment, ...]
+    _data: bytes
+
+    def __repr__(self) -> str:
+        return f"Image({self.path}, build id {self.build_id.hex()})"
+
+    @property
+    def flash_bytes(self) -> int:
+        return sum(len(segment.data) for segment in self.segments)
+
+    @cached_property
+    def symbols(self) -> Mapping[str, Symbol]:
+        return {name: symbol for name, symbol, _ in self._symbol_table}
+
+    def locate(self, address: int) -> Location | None:
+        """The function that holds `address`, with its line where the image has line tables."""
+        address &= ~1
+        for name, symbol, is_function in self._symbol_table:
+            if is_function and symbol.address <= address < symbol.address + symbol.size:
+                rows = (row for span, row in self._lines if address in span)
+                return Location(_readable(name), *next(rows, ("", 0)))
+        return None
+
+    @property
+    def source_names(self) -> set[str]:
+        """The files that left code in the image."""
+        return {file for _, (file, _) in self._lines}
+
+    @cached_property
+    def _symbol_table(self) -> list[tuple[str, Symbol, bool]]:
+        table = _parse(self._data).get_section_by_name(".symtab")
+        symbols = []
+        for entry in table.iter_symbols() if table else ():
+            kind = entry["st_info"]["type"]
+            # $t and $d only mark where code and data begin.
+            if entry.name and not entry.name.startswith("$") and kind != "STT_FILE":
+                address = entry["st_value"] & ~1 if kind == "STT_FUNC" else entry["st_value"]
+                symbols.append((entry.name, Symbol(address, entry["st_size"]), kind == "STT_FUNC"))
+        return symbols
+
+    @cached_property
+    def _lines(self) -> list[tuple[range, tuple[str, int]]]:
+        elf = _parse(self._data)
+        if not elf.get_section_by_name(".debug_line"):
+            return []
+        try:
+            dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False)
+            programs = map(dwarf.line_program_for_CU, dwarf.iter_CUs())
+            return [row for program in programs if program for row in _rows(program)]
+        except (DWARFError, ELFError, zlib.error):
+            return []  # the function's name is still worth having
+
+
+def read_image(path: Path) -> Image:
+    mend = "Name an image that `tflm-hil build` made."
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read the firmware {path}: {error.strerror}", mend) from error
+    try:
+        elf = _parse(data)
+        loads = [part for part in elf.iter_segments("PT_LOAD") if part["p_filesz"]]
+        if not loads or any(len(part.data()) != part["p_filesz"] for part in loads):
+            raise ELFError("it has nothing to load, or is cut short")
+        notes = (note for part in elf.iter_sections("SHT_NOTE") for note in part.iter_notes())
+        build_ids = [note["n_desc"] for note in notes if note["n_type"] == "NT_GNU_BUILD_ID"]
+        segments = (Segment(part["p_paddr"], part.data()) for part in loads)
+        return Image(
+            path=path,
+            build_id=bytes.fromhex(build_ids[0]) if build_ids else b"",
+            compiler="; ".join(filter(None, _text(elf, ".comment").split("\0"))),
+            source_digest=_text(elf, DIGEST_SECTION),
+            entry=elf["e_entry"],
+            segments=tuple(sorted(segments, key=lambda segment: segment.address)),
+            _data=data,
+        )
+    except ELFError as error:
+        raise InputError(f"{path} is not a firmware ELF: {error}", mend) from error
+
+
+def _parse(data: bytes) -> Any:
+    return ELFFile(io.BytesIO(data))
+
+
+def _text(elf: Any, section_name: str) -> str:
+    section = elf.get_section_by_name(section_name)
+    return str(section.data().decode(errors="replace")) if section else ""
+
+
+def _rows(program: Any) -> Iterator[tuple[range, tuple[str, int]]]:
+    first = 0 if program["version"] >= 5 else 1
+    folders = [b""] * first + list(program["include_directory"])
+    files = [""] * first + [
+        posixpath.normpath(posixpath.join(folders[file.dir_index], file.name).decode())
+        for file in program["file_entry"]
+    ]
+    sequence = []
+    for state in (entry.state for entry in program.get_entries() if entry.state):
+        sequence.append(state)
+        if state.end_sequence:
+            # The linker leaves the rows of discarded functions at address 0, over real code.
+            if sequence[0].address:
+                for row, following in itertools.pairwise(sequence):
+                    yield range(row.address, following.address), (files[row.file], row.line)
+            sequence = []
+
+
+def _readable(name: str) -> str:
+    """`tflite::Eval` for `_ZN6tflite12_GLOBAL__N_14EvalEP...`: a C++ name without its types."""
+    if not name.startswith("_Z"):
+        return name
+    parts, rest = [], name[2:].lstrip("NKL")
+    while digits := "".join(itertools.takewhile(str.isdigit, rest)):
+        end = len(digits) + int(digits)
+        parts.append(rest[len(digits) : end])
+        rest = rest[end:].removeprefix("L") if name.startswith("_ZN") else ""
+    return "::".join(part for part in parts if not part.startswith("_GLOBAL__N")) or name

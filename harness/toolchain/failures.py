@@ -1,0 +1,32 @@
+"""Turn the output of a failed build into a cause and a mend."""
+
+import re
+
+from harness.core.errors import InputError
+from harness.toolchain.tools import install_advice
+
+_NOISE = re.compile(r"^(\[ *\d+[/%]|FAILED:|ninja:|g?make(\[\d+\])?:|collect2:|-- )| -mthumb ")
+_SHOWN_LINES = 30
+
+
+class DoesNotFit(InputError):
+    """The image is larger than a memory of its chip."""
+
+
+def explain(chip: str, output: str) -> InputError:
+    if overflows := re.findall(r"region [`'](\w+)' overflowed by (\d+) bytes", output):
+        excess = " and ".join(f"{int(size):,} bytes over {name}" for name, size in overflows)
+        return DoesNotFit(f"the image does not fit {chip}: it is {excess}")
+    missing = (
+        r"fatal error: (std\w+\.h|string\.h|cstd\w+|new|limits): No such|cannot find -l(c|m|stdc)"
+    )
+    if re.search(missing, output):
+        return InputError("arm-none-eabi-gcc lacks its C or C++ library", install_advice())
+    lines = [line for line in output.splitlines() if line.strip() and not _NOISE.search(line)]
+    shown = "\n".join(lines[:_SHOWN_LINES])
+    mend = ""
+    if "undefined reference" in output:
+        mend = "Add what defines these names, with --source or another --tflm-lib."
+    elif re.search(r"fatal error: .*No such file", output):
+        mend = "Add the folder of that header with --include."
+    return InputError(f"the firmware for {chip} did not build:\n{shown}", mend)

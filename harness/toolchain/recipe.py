@@ -1,0 +1,113 @@
+"""What goes into one firmware image."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.core.errors import InputError
+from harness.core.shipped import FIRMWARE
+
+# How a port.cmake, a C file and a linker script each name another file.
+_MENTIONS = re.compile(
+    r'\$\{CMAKE_CURRENT_LIST_DIR\}/([^\s")]+)|^\s*#\s*include\s*"([^"]+)"|^\s*INCLUDE\s+"?([^\s";]+)',
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """By default: the built-in engine on one chip, from the shipped firmware tree."""
+
+    chip: str
+    firmware: Path = FIRMWARE
+    engine: Path | None = None  # a folder; every .c and .cc in it is compiled
+    sources: tuple[Path, ...] = ()
+    includes: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
+    kernels: bool = False  # compile firmware/kernels for an engine other than the built-in one
+    engine_sources: tuple[Path, ...] = ()  # optional parts of the engine
+    system_includes: tuple[Path, ...] = ()
+    libraries: tuple[Path, ...] = ()
+    options: tuple[str, ...] = ()  # for the compiler and the linker
+    link_options: tuple[str, ...] = ()
+    float_abi: str = ""  # in place of the port's
+    generated: Mapping[str, str] = field(default_factory=dict)  # header name -> text
+
+    @property
+    def engine_folder(self) -> Path:
+        return (self.engine or self.firmware / "engines" / "builtin").resolve()
+
+    @property
+    def with_kernels(self) -> bool:
+        return self.kernels or self.engine_folder.name == "builtin"
+
+
+@dataclass(frozen=True)
+class Port:
+    """What a `port.cmake` says about its chip."""
+
+    chip: str
+    cpu: str
+    fpu: str
+    float_abi: str
+
+
+def chips(firmware: Path = FIRMWARE) -> list[str]:
+    return sorted(path.parent.name for path in firmware.glob("ports/*/port.cmake"))
+
+
+def read_port(chip: str, firmware: Path = FIRMWARE) -> Port:
+    if chip not in chips(firmware):
+        raise InputError(
+            f"there is no port for the chip {chip!r}", f"Chips: {', '.join(chips(firmware))}."
+        )
+    text = (firmware / "ports" / chip / "port.cmake").read_text(encoding="utf-8")
+    values = dict(re.findall(r'^\s*set\(\s*(\w+)\s*"?([^\s")]*)', text, re.MULTILINE))
+    return Port(chip, *(values.get(name, "") for name in ("HIL_CPU", "HIL_FPU", "HIL_FLOAT_ABI")))
+
+
+def source_files(recipe: Recipe) -> list[Path]:
+    """The files that the image is made from, and no others. It needs no compiler."""
+    tree, engine = recipe.firmware.resolve(), recipe.engine_folder
+    port = tree / "ports" / recipe.chip
+    search = [tree / "runner", tree / "ports" / "cortex-m", port, tree / "kernels", engine]
+    search += recipe.includes
+    found = {tree / "CMakeLists.txt", *tree.glob("cmake/*.cmake")}
+    waiting = [port / "port.cmake", *tree.glob("runner/*.c"), *engine.glob("*.c")]
+    waiting += [*engine.glob("*.cc"), *recipe.engine_sources, *recipe.sources]
+    if recipe.with_kernels:
+        waiting += tree.glob("kernels/**/*.c")
+    while waiting:
+        path = waiting.pop().resolve()
+        if path.is_dir():
+            waiting += (child for child in path.iterdir() if child.is_file())
+        elif path not in found:
+            found.add(path)
+            waiting += _mentioned(path, search)
+    return sorted(found)
+
+
+def _mentioned(path: Path, search: list[Path]) -> Iterable[Path]:
+    for match in _MENTIONS.finditer(path.read_text(encoding="utf-8", errors="replace")):
+        name = "".join(match.groups(""))
+        places = (folder / name for folder in (path.parent, *search))
+        if place := next((place for place in places if place.exists()), None):
+            yield place
+
+
+def source_digest(recipe: Recipe) -> str:
+    """Changes with the name or the contents of any source, and not with where the tree lies."""
+    tree = recipe.firmware.resolve()
+    lines = sorted(
+        f"{path.relative_to(tree).as_posix() if path.is_relative_to(tree) else path.name} "
+        f"{file_digest(path)}\n"
+        for path in source_files(recipe)
+    )
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
