@@ -47,6 +47,9 @@ hil_status hil_engine_load(const uint8_t *model, size_t model_bytes, uint8_t *ar
                            size_t arena_bytes);
 /* Arena bytes in use. After HIL_NO_ROOM: how many are needed at least, or 0 if unknown. */
 size_t hil_engine_arena_used(void);
+/* After a load: the stretch of the arena, just past the tensors, that no invoke may write.
+ * Returns its size, or 0 if there is none or the engine cannot tell. The runner guards it. */
+size_t hil_engine_spare(uint8_t **start);
 
 /* These return false past the last index. */
 bool hil_engine_input(size_t index, hil_tensor *tensor);
@@ -56,8 +59,9 @@ bool hil_engine_tensor(size_t index, hil_tensor *tensor);
 
 hil_status hil_engine_invoke(void);
 /* Calls both layer hooks by the same road as an invoke does, with no operator between them.
- * The runner times this, and takes it off every count. */
-void hil_engine_empty_layer(void);
+ * The runner times this, and takes it off every count. It returns HIL_OK: with the signature of
+ * an invoke, both are timed by the very same instructions. */
+hil_status hil_engine_empty_layer(void);
 
 /* The runner supplies the rest. */
 

@@ -2,6 +2,7 @@
 #ifndef HIL_PORT_H
 #define HIL_PORT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -32,7 +33,20 @@ typedef struct {
   uint32_t core_hz;
 } hil_port_info;
 
-/* Waits for one byte. It clears an overrun or a framing error and goes on. */
+/* What a fault handler knows. Whatever it does not know is 0. */
+typedef struct {
+  uint32_t exception; /* the Cortex-M exception number */
+  uint32_t pc;
+  uint32_t lr;
+  uint32_t sp;
+  uint32_t cfsr;
+  uint32_t hfsr;
+  uint32_t address; /* MMFAR or BFAR, whichever CFSR calls valid */
+  bool stack_overflow;
+} hil_fault_info;
+
+/* Waits for one byte. It clears an overrun or a framing error and goes on.
+ * It must also work within a fault handler. */
 uint8_t hil_port_read(void);
 /* Returns once the bytes are sent or queued. It must also work within a fault handler. */
 void hil_port_write(const uint8_t *bytes, size_t count);
@@ -45,6 +59,9 @@ uint64_t hil_port_counter_read(void);
 
 /* Serves the host for ever. */
 void hil_run(const hil_port_info *port);
+/* For a fault handler: tells the host of the fault, as often as it asks. Returns when a host
+ * greets the board anew; the port then resets the chip. */
+void hil_report_fault(const hil_fault_info *fault);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,6 @@
+# Included by the port.cmake of each Cortex-M chip.
+set(HIL_CORTEX_M_SOURCES
+    ${CMAKE_CURRENT_LIST_DIR}/fault.c
+    ${CMAKE_CURRENT_LIST_DIR}/stack_limit.c
+    ${CMAKE_CURRENT_LIST_DIR}/startup.c
+    ${CMAKE_CURRENT_LIST_DIR}/system.c)

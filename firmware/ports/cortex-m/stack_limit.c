@@ -1,0 +1,43 @@
+/* Makes a stack overflow fault at once, by whatever means the architecture has. */
+#include "cortex_m_internal.h"
+
+#if __ARM_ARCH >= 8 && HAS_MAIN_EXTENSION
+
+void cortex_m_limit_stack(void) { __asm volatile("msr psplim, %0" ::"r"(hil_stack_limit)); }
+
+#elif __ARM_ARCH == 7
+
+#define TYPE_REGIONS (0xFFu << 8)
+#define CTRL_ENABLE 1u
+#define CTRL_DEFAULT_MAP (1u << 2)
+#define RASR_ENABLE 1u
+#define RASR_SIZE(log2_bytes) (((log2_bytes) - 1u) << 1)
+#define RASR_WRITE_THROUGH (1u << 17) /* as the default map has it for code */
+#define RASR_NO_ACCESS (0u << 24)
+#define RASR_READ_ONLY (6u << 24)
+
+#define CODE_SPACE_LOG2 29u
+#define MOAT_LOG2 16u /* wide enough that a large frame does not step over it */
+
+static void set_region(uint32_t number, uint32_t base, uint32_t attributes) {
+  MPU_RNR = number;
+  MPU_RBAR = base;
+  MPU_RASR = attributes | RASR_ENABLE;
+}
+
+void cortex_m_limit_stack(void) {
+  if (!(MPU_TYPE & TYPE_REGIONS)) return;
+  /* An emulator's code memory is RAM, where a write through NULL would change the firmware. */
+  set_region(0, 0, RASR_SIZE(CODE_SPACE_LOG2) | RASR_READ_ONLY | RASR_WRITE_THROUGH);
+  set_region(1, (uint32_t)hil_stack_limit - (1u << MOAT_LOG2),
+             RASR_SIZE(MOAT_LOG2) | RASR_NO_ACCESS);
+  MPU_CTRL = CTRL_ENABLE | CTRL_DEFAULT_MAP;
+  cortex_m_barrier();
+}
+
+#else
+
+/* The stack lies at the bottom of RAM, so it overflows into a bus error. */
+void cortex_m_limit_stack(void) {}
+
+#endif

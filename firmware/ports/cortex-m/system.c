@@ -1,0 +1,50 @@
+/* The services that a chip's port calls. */
+#include "cortex_m_internal.h"
+
+#define AIRCR_SYSTEM_RESET 0x05FA0004u
+#define NOTE_HEADER_BYTES 16 /* three words, then "GNU\0" */
+
+static size_t span(const uint8_t *start, const uint8_t *end) {
+  return (uintptr_t)end - (uintptr_t)start;
+}
+
+void cortex_m_run(hil_port_info *port) {
+  port->pool = hil_pool_start;
+  port->pool_bytes = span(hil_pool_start, hil_pool_end);
+  port->slot_bytes = span(hil_slot_start, hil_slot_end);
+  port->slot = port->slot_bytes ? hil_slot_start : NULL;
+  port->frame = hil_frame_start;
+  port->frame_bytes = span(hil_frame_start, hil_frame_end);
+  port->stack_limit = hil_stack_limit;
+  port->stack_bytes = span(hil_stack_limit, hil_stack_top);
+  const size_t note_bytes = span(hil_build_note, hil_build_note_end);
+  if (note_bytes > NOTE_HEADER_BYTES) {
+    port->build_id = hil_build_note + NOTE_HEADER_BYTES;
+    port->build_id_bytes = note_bytes - NOTE_HEADER_BYTES;
+  }
+  cortex_m_limit_stack();
+  hil_run(port);
+  cortex_m_reset();
+}
+
+void cortex_m_sleep(unsigned irq, bool (*ready)(void)) {
+  if (cortex_m_exception() != 0) return;
+  const uint32_t bit = 1u << (irq % 32u);
+  /* WFI wakes for an interrupt that only PRIMASK holds back. It is enabled for no longer than
+   * this, so a byte that arrives during a measurement costs nothing. */
+  __asm volatile("cpsid i" ::: "memory");
+  NVIC_ICPR(irq) = bit;
+  NVIC_ISER(irq) = bit;
+  if (!ready()) __asm volatile("dsb\n wfi" ::: "memory");
+  NVIC_ICER(irq) = bit;
+  cortex_m_barrier();
+  __asm volatile("cpsie i" ::: "memory");
+}
+
+void cortex_m_reset(void) {
+  cortex_m_barrier();
+  SCB_AIRCR = AIRCR_SYSTEM_RESET;
+  cortex_m_barrier();
+  for (;;) {
+  }
+}

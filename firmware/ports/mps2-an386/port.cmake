@@ -1,0 +1,10 @@
+include(${CMAKE_CURRENT_LIST_DIR}/../cortex-m/sources.cmake)
+
+set(HIL_CPU cortex-m4)
+set(HIL_FPU fpv4-sp-d16)
+set(HIL_FLOAT_ABI hard)
+set(HIL_PORT_SOURCES
+    ${HIL_CORTEX_M_SOURCES}
+    ${CMAKE_CURRENT_LIST_DIR}/../cortex-m/mps.c
+    ${CMAKE_CURRENT_LIST_DIR}/board.c)
+set(HIL_LINKER_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/memory.ld)
