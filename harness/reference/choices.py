@@ -92,7 +92,7 @@ def values(chooser: Chooser, special: bool = False) -> str:
 
 
 def moved(chooser: Chooser, dtypes: tuple[str, ...]) -> dict[str, Any]:
-    """`dtype` and `values` for an operator that only moves data, where distinct values tell most."""
+    """`dtype` and `values` for an operator that only moves data: distinct values tell most."""
     dtype = chooser.pick(dtypes)
     if dtype == "float32" and flag(chooser):
         return {"dtype": dtype, "values": "special"}

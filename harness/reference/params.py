@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from harness.core.errors import InputError
 from harness.model.graph import Array, Quantization, Shape, Tensor, describe
@@ -22,7 +22,14 @@ DType: TypeAlias = Annotated[
     Literal["float32", "int8", "int16", "int32", "int64", "uint8", "uint32", "bool"],
     BeforeValidator(lower),
 ]
-Dims: TypeAlias = Annotated[tuple[NonNegativeInt, ...], Field(max_length=8)]
+INT32_MAX = 2**31 - 1
+Int32: TypeAlias = Annotated[int, Field(ge=-INT32_MAX - 1, le=INT32_MAX)]
+Length: TypeAlias = Annotated[int, Field(ge=0, le=INT32_MAX)]
+Dims: TypeAlias = Annotated[tuple[Length, ...], Field(max_length=8)]
+Indices: TypeAlias = Annotated[tuple[Int32, ...], Field(max_length=8)]
+"""One number for each axis."""
+Count: TypeAlias = Annotated[int, Field(ge=1, le=64)]
+"""How many inputs, outputs or invokes."""
 Pattern: TypeAlias = Annotated[
     Literal["random", "extremes", "small", "special"], BeforeValidator(lower)
 ]
@@ -48,6 +55,11 @@ class Params(BaseModel):
         quantization = draw_quantization(self.dtype, stream, self.scale, self.zero_point)
         tensor = Tensor(self.dtype, self.shape, quantization)
         return tensor, draw_values(self.dtype, self.shape, stream, self.values)
+
+    def further_input(self, tensor: Tensor, stream: Stream) -> tuple[Tensor, Array]:
+        """It takes the first input's pattern, or random values where that has a list."""
+        pattern = self.values if isinstance(self.values, str) else "random"
+        return tensor, draw_values(tensor.dtype, tensor.shape, stream, pattern)
 
 
 def draw_quantization(

@@ -1,5 +1,7 @@
 """The checks that operators share. A broken rule is `Invalid`; a gap of ours is `NotCovered`."""
 
+from collections.abc import Sequence
+
 from harness.model.graph import Array, Node, Shape, Tensor
 from harness.reference.spec import Invalid, NotCovered
 
@@ -61,6 +63,11 @@ def constant(tensor: Tensor, role: str, dtype: str = "int32") -> Array:
     return tensor.data
 
 
+def scalar(values: Array, role: str) -> int:
+    require(values.size == 1, f"the {role} has {values.size} values, and must have one")
+    return int(values.reshape(()))
+
+
 def stored_shape(tensor: Tensor, shape: Shape) -> None:
     require(
         tensor.shape == tuple(shape),
@@ -75,3 +82,11 @@ def axis(given: int, dimensions: int) -> int:
         f"axis {given} is outside {-dimensions} to {dimensions - 1}",
     )
     return given % dimensions
+
+
+def moved(node: Node, source: Tensor, results: Sequence[Array]) -> Sequence[Array]:
+    """Pass on what an operator cut or copied from `source`, if the file describes it rightly."""
+    for tensor, result in zip(outputs(node, len(results)), results, strict=True):
+        same_type(source, tensor)
+        stored_shape(tensor, result.shape)
+    return results

@@ -8,6 +8,7 @@ import numpy as np
 
 from harness.model.builder import Builder
 from harness.model.graph import Array, Tensor
+from harness.reference.params import INT32_MAX
 from harness.reference.spec import Example
 
 Fed: TypeAlias = tuple[Tensor, Array]
@@ -43,4 +44,14 @@ def int32s(values: object) -> Tensor:
 
 def shaped(tensor: Tensor, shape: Sequence[int]) -> Tensor:
     """The type and quantization of `tensor`. A length that an invalid case makes negative is 0."""
-    return replace(tensor, shape=tuple(max(0, length) for length in shape), data=None)
+    return replace(tensor, shape=tuple(min(max(0, n), INT32_MAX) for n in shape), data=None)
+
+
+def with_length(shape: Sequence[int], axis: int, *lengths: int) -> list[int]:
+    """Put `lengths` in the place of one axis. An axis out of range wraps, so that it builds."""
+    at = axis % max(1, len(shape))
+    return [*shape[:at], *lengths, *shape[at + 1 :]]
+
+
+def length_of(shape: Sequence[int], axis: int) -> int:
+    return shape[axis % len(shape)] if shape else 1

@@ -1,0 +1,56 @@
+"""CAST: convert stored values as C does. Scales and zero points play no part."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from harness.model.graph import Array, Node, Tensor
+from harness.reference import choices, rules
+from harness.reference.params import DType, Params
+from harness.reference.single import single
+from harness.reference.spec import Chooser, Context, Example, OpSpec
+from harness.reference.stream import Stream
+
+_TARGETS = ("float32", "int8", "int16", "int32", "uint32")
+_DTYPES = ("int8", "float32", "int16", "int32", "uint32", "bool")
+
+
+class CastParams(Params):
+    output_dtype: DType
+
+
+def _cast(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
+    (source,), result = rules.inputs(node, 1), rules.output(node)
+    rules.stored_shape(result, source.shape)
+    rules.covered_type(source, _DTYPES)
+    rules.covered_type(result, _TARGETS)
+    if source.dtype == "float32" != result.dtype:
+        whole, limits = np.trunc(values[0].astype(np.float64)), np.iinfo(result.dtype)
+        rules.cover(
+            ((whole >= limits.min) & (whole <= limits.max)).all(),
+            f"C leaves undefined the cast of a float that {result.dtype} cannot hold",
+        )
+    return [values[0].astype(result.dtype)]
+
+
+def _build(params: CastParams, stream: Stream) -> Example:
+    tensor, values = params.first_input(stream)
+    is_pattern = isinstance(params.values, str)
+    if is_pattern and params.dtype == "float32" and params.output_dtype.startswith("u"):
+        values = np.asarray(np.abs(values))
+    result = Tensor(params.output_dtype, params.shape)
+    return single("CAST", [(Tensor(tensor.dtype, tensor.shape), values)], [result])
+
+
+def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
+    dtype, target = chooser.pick(_DTYPES), chooser.pick(_TARGETS)
+    return {
+        "dtype": dtype,
+        "output_dtype": target,
+        "values": "random" if dtype == "float32" else choices.values(chooser),
+        "shape": choices.any_shape(chooser, budget, low=0),
+    }
+
+
+OPS = (OpSpec("CAST", _cast, CastParams, _build, _draw, _DTYPES),)

@@ -1,0 +1,180 @@
+"""SLICE and STRIDED_SLICE: a box out of a tensor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from harness.model.graph import Array, Node, Shape
+from harness.reference import choices, rules
+from harness.reference.params import Indices, Length, Params
+from harness.reference.single import int32s, shaped, single
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
+from harness.reference.stream import Stream
+
+_DTYPES = ("int8", "float32", "int16", "int32", "bool")
+_MASKS = ("begin_mask", "end_mask", "shrink_axis_mask")
+
+
+class SliceParams(Params):
+    begin: Indices
+    size: Indices
+    """-1 runs to the end of the axis."""
+
+
+class StridedSliceParams(Params):
+    begin: Indices
+    end: Indices
+    strides: Indices | None = None
+    begin_mask: Length = 0
+    end_mask: Length = 0
+    shrink_axis_mask: Length = 0
+
+
+def _ends(shape: Shape, begin: Sequence[int], size: Sequence[int]) -> list[int]:
+    rows = zip(shape, begin, size, strict=False)
+    return [length if count == -1 else first + count for length, first, count in rows]
+
+
+def _lies_inside(shape: Shape, begin: Sequence[int], size: Sequence[int]) -> bool:
+    rows = zip(shape, begin, _ends(shape, begin, size), strict=False)
+    return all(0 <= first <= end <= length for length, first, end in rows)
+
+
+def _slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
+    source, *bounds = rules.inputs(node, 3)
+    for bound in bounds:
+        rules.require(
+            bound.dtype in ("int32", "int64") and bound.shape == (len(source.shape),),
+            f"{bound} is not one integer for each axis of {source}",
+        )
+    begin, size = values[1].tolist(), values[2].tolist()
+    rules.require(
+        _lies_inside(source.shape, begin, size), f"{size} from {begin} lies outside {source}"
+    )
+    rules.covered_type(source, _DTYPES)
+    box = map(slice, begin, _ends(source.shape, begin, size))
+    return rules.moved(node, source, [values[0][(*box, ...)]])
+
+
+def _lies_outside(node: Node) -> bool:
+    source, begin, size = rules.inputs(node, 3)
+    bounds = rules.constant(begin, "begin").tolist(), rules.constant(size, "size").tolist()
+    return not _lies_inside(source.shape, *bounds)
+
+
+def _subscripts(bounds: Sequence[Sequence[int]], masks: Mapping[str, Any]) -> list[slice | int]:
+    """The operator is Python's subscript: a mask leaves a bound out, or takes a single index."""
+    subscripts: list[slice | int] = []
+    for axis, (begin, end, stride) in enumerate(zip(*bounds, strict=False)):
+        no_begin, no_end, shrink = (masks.get(name, 0) >> axis & 1 for name in _MASKS)
+        span = slice(None if no_begin else begin, None if no_end else end, stride)
+        subscripts.append(begin if shrink else span)
+    return subscripts
+
+
+def _strided_slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
+    source, *tensors = rules.inputs(node, 4)
+    for name in ("ellipsis_mask", "new_axis_mask", "offset"):
+        rules.cover(not node.options.get(name), f"the option {name}")
+    for tensor in tensors:
+        rules.cover(
+            tensor.dtype == "int32" and tensor.shape == (len(source.shape),),
+            f"bounds of {tensor} for {source}",
+        )
+    bounds = [rules.constant(tensor, "bound").tolist() for tensor in tensors]
+    rules.require(0 not in bounds[2], "a stride is 0")
+    subscripts = _subscripts(bounds, node.options)
+    for axis, index in enumerate(subscripts):
+        if isinstance(index, int):
+            rules.cover(bounds[2][axis] > 0, "a single index with a negative stride")
+            masked = node.options.get("begin_mask", 0) >> axis & 1
+            rules.cover(index == 0 or not masked, "a single index under begin_mask")
+            rules.cover(-source.shape[axis] <= index < source.shape[axis], "an index out of range")
+    rules.covered_type(source, _DTYPES)
+    return rules.moved(node, source, [values[0][(*subscripts, ...)]])
+
+
+def _build_slice(params: SliceParams, stream: Stream) -> Example:
+    fed = params.first_input(stream)
+    ends = _ends(params.shape, params.begin, params.size)
+    result = shaped(fed[0], [end - first for first, end in zip(params.begin, ends, strict=False)])
+    return single(
+        "SLICE", [fed, int32s(params.begin), int32s(params.size)], [result], "SliceOptions"
+    )
+
+
+def _build_strided_slice(params: StridedSliceParams, stream: Stream) -> Example:
+    fed = params.first_input(stream)
+    strides = params.strides or (1,) * len(params.begin)
+    masks = {name: getattr(params, name) for name in _MASKS}
+    subscripts = _subscripts((params.begin, params.end, [step or 1 for step in strides]), masks)
+    shape = [
+        len(range(length)[span])
+        for length, span in zip(params.shape, subscripts, strict=False)
+        if isinstance(span, slice)
+    ]
+    return single(
+        "STRIDED_SLICE",
+        [fed, int32s(params.begin), int32s(params.end), int32s(strides)],
+        [shaped(fed[0], shape)],
+        "StridedSliceOptions",
+        **masks,
+    )
+
+
+def _draw_slice(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = choices.moved(chooser, _DTYPES)
+    shape = choices.any_shape(chooser, budget, high=5)
+    begin = [chooser.integer(0, length - 1) for length in shape]
+    size = [chooser.integer(0, n - first) or -1 for n, first in zip(shape, begin, strict=True)]
+    return keys | {"shape": shape, "begin": begin, "size": size}
+
+
+def _draw_span(chooser: Chooser, length: int) -> tuple[int, int, int]:
+    """Begin, end and stride of a span that is not empty. The end may lie beyond the axis."""
+    first = chooser.integer(0, length - 1)
+    stride = chooser.pick((1, 1, 2, 3, -1, -2, 7))
+    begin = first - length * choices.flag(chooser)
+    if stride < 0:
+        return begin, chooser.integer(-3, first - 1) - length, stride
+    end = chooser.integer(first + 1, length + 2)
+    return begin, end - length * (end < length and choices.flag(chooser)), stride
+
+
+def _draw_strided_slice(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = choices.moved(chooser, _DTYPES)
+    shape = choices.any_shape(chooser, budget)
+    begin, end, strides = map(list, zip(*(_draw_span(chooser, n) for n in shape), strict=True))
+    masks = {name: chooser.integer(0, 2 ** len(shape) - 1) for name in _MASKS}
+    forward = sum(1 << axis for axis, stride in enumerate(strides) if stride == 1)
+    masks["shrink_axis_mask"] &= forward & ~masks["begin_mask"]
+    used = {name: mask for name, mask in masks.items() if mask}
+    return keys | {"shape": shape, "begin": begin, "end": end, "strides": strides} | used
+
+
+OPS = (
+    OpSpec(
+        "SLICE",
+        _slice,
+        SliceParams,
+        _build_slice,
+        _draw_slice,
+        _DTYPES,
+        faults=(
+            Fault(
+                "slice-unchecked-bounds",
+                "any",
+                ("missing-refusal", "crash"),
+                "TFLM does not check that the box lies inside the input, and reads past it",
+                _lies_outside,
+            ),
+        ),
+    ),
+    OpSpec(
+        "STRIDED_SLICE",
+        _strided_slice,
+        StridedSliceParams,
+        _build_strided_slice,
+        _draw_strided_slice,
+        _DTYPES,
+    ),
+)
