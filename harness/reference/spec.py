@@ -1,5 +1,6 @@
 """What the project knows about one operator."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar
@@ -71,6 +72,17 @@ class Fault:
     """Given the input values, a mask of the first output's elements that may be wrong."""
     max_error: float | None = None
     """The largest difference that the fault explains."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "applies", functools.partial(_if_well_formed, self.applies))
+
+
+def _if_well_formed(applies: Callable[[Node], bool], node: Node) -> bool:
+    """A fault is also asked about nodes that break some other rule, and explains none of them."""
+    try:
+        return bool(applies(node))
+    except (Invalid, NotCovered):
+        return False
 
 
 @dataclass(frozen=True)

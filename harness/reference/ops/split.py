@@ -189,7 +189,7 @@ OPS = (
                 "split-unchecked-parts",
                 "any",
                 ("missing-refusal", "crash"),
-                "TFLM accepts an axis that does not divide evenly, or halts if built without NDEBUG",
+                "TFLM accepts an axis that does not divide, or halts if built without NDEBUG",
                 _has_uneven_parts,
             ),
         ),
