@@ -1,0 +1,128 @@
+#include "hil_job.h"
+
+#include <string.h>
+
+#include "hil_engine.h"
+#include "hil_frame.h"
+
+#define LOG_BYTES 512
+#define CUT_MARK "..."
+
+volatile uint32_t hil_job_progress;
+
+static hil_layout layout;
+static hil_outcome outcome;
+static bool is_loaded;
+static bool (*pause_after_layer)(void);
+static uint64_t layer_start;
+
+/* Kept until the call is over, because sending it at once would be counted. */
+static char log_text[LOG_BYTES];
+static size_t log_bytes;
+
+void hil_log(const char *text) {
+  while (*text && log_bytes < LOG_BYTES) log_text[log_bytes++] = *text++;
+  if (*text) memcpy(log_text + LOG_BYTES - strlen(CUT_MARK), CUT_MARK, strlen(CUT_MARK));
+}
+
+void hil_log_clear(void) { log_bytes = 0; }
+
+size_t hil_log_text(const char **text) {
+  *text = log_text;
+  return log_bytes < LOG_BYTES ? log_bytes : LOG_BYTES;
+}
+
+/* Both hooks take the same path every time, or the cost of one could not stand for all. */
+void hil_layer_begin(void) {
+  hil_job_progress = HIL_PROGRESS_FIRST_LAYER + outcome.layers;
+  layer_start = hil_port_counter_read();
+}
+
+void hil_layer_end(void) {
+  const uint64_t count = hil_port_counter_read() - layer_start;
+  if (outcome.layers < layout.layers) layout.counts[outcome.layers] = count;
+  outcome.layers++;
+  if (pause_after_layer) {
+    hil_job_progress = HIL_PROGRESS_IDLE;
+    outcome.status = HIL_STATUS_PAUSED;
+    if (!pause_after_layer()) pause_after_layer = NULL;
+  }
+  hil_job_progress = HIL_PROGRESS_ENGINE;
+}
+
+static hil_status do_nothing(void) { return HIL_OK; }
+
+static uint64_t time_call(hil_status (*call)(void), hil_status *status) {
+  outcome.layers = 0;
+  const uint64_t start = hil_port_counter_read();
+  *status = call();
+  return hil_port_counter_read() - start;
+}
+
+/* Through a volatile pointer, so that the compiler cannot make a copy for each callee. */
+static uint64_t (*const volatile timed)(hil_status (*)(void), hil_status *) = time_call;
+
+static void measure_overhead(void) {
+  hil_status ignored;
+  /* The first round only warms the caches. */
+  for (int round = 0; round < 2; round++) {
+    outcome.counts.bare = timed(do_nothing, &ignored);
+    outcome.counts.hooks = timed(hil_engine_empty_layer, &ignored);
+    outcome.counts.empty_layer = layout.counts[0];
+  }
+}
+
+static void conclude(hil_status status) {
+  outcome.stack_used = hil_stack_used();
+  outcome.finding = hil_stack_is_exhausted(outcome.stack_used) ? (hil_finding){HIL_DAMAGE_STACK, 0}
+                                                               : hil_memory_check(&layout);
+  outcome.status = outcome.finding.place ? HIL_STATUS_DAMAGED : (hil_reply_status)status;
+  is_loaded = outcome.status == HIL_STATUS_OK;
+  hil_job_progress = HIL_PROGRESS_IDLE;
+}
+
+void hil_job_forget(void) {
+  is_loaded = false;
+  pause_after_layer = NULL;
+  hil_job_progress = HIL_PROGRESS_IDLE;
+}
+
+bool hil_job_is_loaded(void) { return is_loaded; }
+
+const hil_outcome *hil_job_outcome(void) { return &outcome; }
+
+void hil_job_load(const hil_layout *new_layout) {
+  hil_job_forget();
+  layout = *new_layout;
+  outcome = (hil_outcome){.status = HIL_STATUS_WRONG_CHECKSUM};
+  if (hil_crc32(0, layout.model, layout.model_bytes) != layout.model_crc) return;
+
+  hil_memory_prepare(&layout);
+  hil_stack_paint();
+  hil_job_progress = HIL_PROGRESS_ENGINE;
+  const hil_status status =
+      hil_engine_load(layout.model, layout.model_bytes, layout.arena, layout.arena_bytes);
+  if (status == HIL_OK || status == HIL_NO_ROOM) {
+    const size_t used = hil_engine_arena_used();
+    outcome.arena_used = used < UINT32_MAX ? (uint32_t)used : UINT32_MAX;
+  }
+  if (status == HIL_OK) {
+    uint8_t *spare = NULL;
+    const size_t spare_bytes = hil_engine_spare(&spare);
+    hil_memory_guard_spare(&layout, spare, spare_bytes);
+  }
+  conclude(status);
+}
+
+void hil_job_invoke(bool (*pause)(void)) {
+  hil_stack_paint();
+  hil_port_counter_start();
+  measure_overhead();
+
+  hil_status status;
+  pause_after_layer = pause;
+  hil_job_progress = HIL_PROGRESS_ENGINE;
+  outcome.counts.invoke = timed(hil_engine_invoke, &status);
+  pause_after_layer = NULL;
+  conclude(status);
+}

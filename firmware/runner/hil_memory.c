@@ -1,0 +1,156 @@
+#include "hil_memory.h"
+
+#include <string.h>
+
+#include "hil_frame.h"
+
+#define LOAD_BODY_BYTES 29
+#define ALIGNMENT 16u
+/* Most stray writes run on past an end, so the guards there are longer where there is room. */
+#define LONG_GUARD_BYTES 256u
+
+#define STACK_PAINT 0xC5ACCE55u
+#define STACK_RESERVE_BYTES 16u  /* a stack that comes this near its limit has overflowed */
+#define PAINTER_FRAME_BYTES 64u  /* left unpainted below the painter's own variable */
+#define RUNNER_STACK_BYTES 1024u /* the runner's own work between two engine calls stays in this \
+                                  */
+
+typedef struct {
+  uint8_t *start;
+  size_t bytes;
+} guard;
+
+static const hil_port_info *port;
+static guard guards[HIL_DAMAGE_BEFORE_MODEL + 1];
+static size_t painted_words; /* from the stack's limit up, these are known to hold paint */
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+static bool lies_within(uint64_t offset, uint64_t bytes, size_t size) {
+  return offset <= size && bytes <= size - offset;
+}
+
+void hil_memory_init(const hil_port_info *new_port) {
+  port = new_port;
+  painted_words = 0;
+}
+
+uint8_t *hil_writable(uint32_t location, uint32_t bytes) {
+  if (location & HIL_IN_SLOT) return NULL;
+  return lies_within(location, bytes, port->pool_bytes) ? port->pool + location : NULL;
+}
+
+const uint8_t *hil_readable(uint32_t location, uint32_t bytes) {
+  if (!(location & HIL_IN_SLOT)) return hil_writable(location, bytes);
+  const uint32_t offset = location & ~HIL_IN_SLOT;
+  return port->slot && lies_within(offset, bytes, port->slot_bytes) ? port->slot + offset : NULL;
+}
+
+uint32_t hil_location_of(const uint8_t *data, uint32_t bytes) {
+  const uintptr_t in_pool = (uintptr_t)data - (uintptr_t)port->pool;
+  const uintptr_t in_slot = (uintptr_t)data - (uintptr_t)port->slot;
+  if (lies_within(in_pool, bytes, port->pool_bytes)) return (uint32_t)in_pool;
+  if (port->slot && lies_within(in_slot, bytes, port->slot_bytes)) {
+    return (uint32_t)in_slot | HIL_IN_SLOT;
+  }
+  return HIL_NOWHERE;
+}
+
+bool hil_layout_read(const uint8_t *body, size_t body_bytes, hil_layout *layout) {
+  if (body_bytes < LOAD_BODY_BYTES) return false;
+  const uint32_t model = hil_get_u32(body), model_bytes = hil_get_u32(body + 4);
+  const uint32_t counts = hil_get_u32(body + 12), layers = hil_get_u32(body + 16);
+  const uint32_t arena = hil_get_u32(body + 20), arena_bytes = hil_get_u32(body + 24);
+
+  if ((model | counts | arena) % ALIGNMENT != 0 || !hil_readable(model, model_bytes)) return false;
+  const bool model_is_clear =
+      (model & HIL_IN_SLOT) ||
+      (model >= HIL_GUARD_BYTES && (uint64_t)model + model_bytes + HIL_GUARD_BYTES <= counts);
+  if (!model_is_clear || layers == 0) return false;
+  if (counts + (uint64_t)layers * sizeof(uint64_t) + HIL_GUARD_BYTES > arena) return false;
+  if (!lies_within(arena, (uint64_t)arena_bytes + HIL_GUARD_BYTES, port->pool_bytes)) return false;
+
+  *layout = (hil_layout){
+      .model = hil_readable(model, model_bytes),
+      .model_bytes = model_bytes,
+      .model_crc = hil_get_u32(body + 8),
+      .counts = (uint64_t *)(void *)(port->pool + counts),
+      .layers = layers,
+      .arena = port->pool + arena,
+      .arena_bytes = arena_bytes,
+      .fill = body[28],
+  };
+  return true;
+}
+
+/* It follows the fill, so a read of stray memory changes with it. No two neighbours are equal,
+ * so a run of one value cannot hide. */
+static uint8_t guard_byte(const hil_layout *layout, size_t index) {
+  return (uint8_t)(layout->fill ^ (0x3Cu + 37u * index));
+}
+
+static void lay_guard(const hil_layout *layout, hil_damage place, uint8_t *start, size_t bytes) {
+  guards[place] = (guard){start, bytes};
+  for (size_t i = 0; i < bytes; i++) start[i] = guard_byte(layout, i);
+}
+
+void hil_memory_prepare(const hil_layout *layout) {
+  memset(guards, 0, sizeof guards);
+  memset(layout->arena, layout->fill, layout->arena_bytes);
+
+  uint8_t *arena_end = layout->arena + layout->arena_bytes;
+  const size_t rest = (size_t)(port->pool + port->pool_bytes - arena_end);
+  lay_guard(layout, HIL_DAMAGE_BEFORE_ARENA, layout->arena - HIL_GUARD_BYTES, HIL_GUARD_BYTES);
+  lay_guard(layout, HIL_DAMAGE_AFTER_ARENA, arena_end, smaller(rest, LONG_GUARD_BYTES));
+
+  uint8_t *model = hil_writable(hil_location_of(layout->model, 1), 0);
+  if (model) {
+    lay_guard(layout, HIL_DAMAGE_BEFORE_MODEL, model - HIL_GUARD_BYTES, HIL_GUARD_BYTES);
+    lay_guard(layout, HIL_DAMAGE_AFTER_MODEL, model + layout->model_bytes, HIL_GUARD_BYTES);
+  }
+}
+
+void hil_memory_guard_spare(const hil_layout *layout, uint8_t *start, size_t bytes) {
+  if (lies_within((uintptr_t)start - (uintptr_t)layout->arena, bytes, layout->arena_bytes)) {
+    lay_guard(layout, HIL_DAMAGE_AFTER_TENSORS, start, smaller(bytes, LONG_GUARD_BYTES));
+  }
+}
+
+hil_finding hil_memory_check(const hil_layout *layout) {
+  for (unsigned place = HIL_DAMAGE_AFTER_ARENA; place <= HIL_DAMAGE_BEFORE_MODEL; place++) {
+    const bool lies_before = place == HIL_DAMAGE_BEFORE_ARENA || place == HIL_DAMAGE_BEFORE_MODEL;
+    const guard *g = &guards[place];
+    for (uint32_t distance = 1; distance <= g->bytes; distance++) {
+      const size_t i = lies_before ? g->bytes - distance : distance - 1;
+      if (g->start[i] != guard_byte(layout, i)) return (hil_finding){(hil_damage)place, distance};
+    }
+  }
+  const bool intact = hil_crc32(0, layout->model, layout->model_bytes) == layout->model_crc;
+  return (hil_finding){intact ? HIL_DAMAGE_NONE : HIL_DAMAGE_MODEL, 0};
+}
+
+void hil_stack_paint(void) {
+  if (!port->stack_limit) return;
+  volatile uint32_t *words = (volatile uint32_t *)(void *)port->stack_limit;
+  volatile uint8_t here = 0;
+  const uintptr_t free_bytes = (uintptr_t)&here - (uintptr_t)port->stack_limit;
+  if (free_bytes > port->stack_bytes || free_bytes < PAINTER_FRAME_BYTES) return;
+
+  const size_t untouched = free_bytes > RUNNER_STACK_BYTES ? free_bytes - RUNNER_STACK_BYTES : 0;
+  const size_t end = (free_bytes - PAINTER_FRAME_BYTES) / 4;
+  for (size_t i = smaller(painted_words, untouched / 4); i < end; i++) words[i] = STACK_PAINT;
+}
+
+uint32_t hil_stack_used(void) {
+  if (!port->stack_limit) return 0;
+  const uint32_t *words = (const uint32_t *)(const void *)port->stack_limit;
+  const size_t all = port->stack_bytes / 4;
+  size_t count = 0;
+  while (count < all && words[count] == STACK_PAINT) count++;
+  painted_words = count;
+  return (uint32_t)(port->stack_bytes - 4 * count);
+}
+
+bool hil_stack_is_exhausted(uint32_t used) {
+  return port->stack_limit && used + STACK_RESERVE_BYTES > port->stack_bytes;
+}

@@ -1,0 +1,206 @@
+/* Serves the host's requests. Each is carried out once, and answered as often as it comes. */
+#include <string.h>
+
+#include "hil_job.h"
+#include "hil_messages.h"
+
+#define INVOKE_TRACE 1u
+
+typedef enum {
+  ANSWER_STATUS,
+  ANSWER_DATA,
+  ANSWER_CHECKSUM,
+  ANSWER_TENSOR,
+  ANSWER_LOADED,
+  ANSWER_INVOKED,
+} answer_form;
+
+/* Enough to say the last reply again. What it points to cannot change before the next request. */
+typedef struct {
+  answer_form form;
+  hil_reply_status status;
+  const uint8_t *data;
+  uint32_t number;
+  hil_tensor tensor;
+} answer;
+
+static const hil_port_info *port;
+static const hil_engine_info *engine;
+static bool in_session;
+static uint32_t sequence; /* of the last request */
+static answer last;
+
+static answer only(hil_reply_status status) {
+  return (answer){.form = ANSWER_STATUS, .status = status};
+}
+
+static void send_empty(hil_kind kind, uint32_t to) {
+  hil_frame_begin(kind, to);
+  hil_frame_end();
+}
+
+static void send_status(uint32_t to, hil_reply_status status) {
+  hil_frame_begin(HIL_KIND_REPLY, to);
+  hil_put_u8((uint8_t)status);
+  hil_frame_end();
+}
+
+static void send_answer(void) {
+  if (last.form == ANSWER_LOADED || last.form == ANSWER_INVOKED) {
+    hil_send_outcome(sequence, last.form == ANSWER_LOADED);
+    return;
+  }
+  hil_frame_begin(HIL_KIND_REPLY, sequence);
+  hil_put_u8((uint8_t)last.status);
+  if (last.form == ANSWER_DATA) hil_put(last.data, last.number);
+  if (last.form == ANSWER_CHECKSUM) hil_record_number(HIL_TAG_CHECKSUM, last.number);
+  if (last.form == ANSWER_TENSOR) hil_record_tensor(&last.tensor);
+  hil_frame_end();
+}
+
+static bool is_hello(const hil_frame *frame) {
+  return frame->kind == HIL_KIND_HELLO && frame->body_bytes >= HIL_NONCE_BYTES;
+}
+
+/* Waits for a HELLO or for the next request in order, and deals with all else. */
+static hil_frame next_request(void) {
+  for (;;) {
+    hil_frame frame;
+    if (!hil_frame_receive(port->frame, port->frame_bytes, &frame)) {
+      send_empty(HIL_KIND_GARBLED, sequence);
+    } else if (frame.kind >= HIL_KIND_GREETING) {
+      continue; /* our own words, on a line that echoes */
+    } else if (is_hello(&frame)) {
+      return frame;
+    } else if (!in_session) {
+      send_status(frame.sequence, HIL_STATUS_NO_SESSION);
+    } else if (frame.sequence == sequence) {
+      send_answer();
+    } else if (frame.sequence != sequence + 1u) {
+      send_status(frame.sequence, HIL_STATUS_OUT_OF_STEP);
+    } else {
+      sequence = frame.sequence;
+      return frame;
+    }
+  }
+}
+
+static answer write_memory(const hil_frame *request) {
+  if (request->body_bytes < 4) return only(HIL_STATUS_BAD_REQUEST);
+  const uint32_t bytes = (uint32_t)request->body_bytes - 4u;
+  uint8_t *target = hil_writable(hil_get_u32(request->body), bytes);
+  if (!target) return only(HIL_STATUS_BAD_REQUEST);
+  memcpy(target, request->body + 4, bytes);
+  return only(HIL_STATUS_OK);
+}
+
+static answer read_memory(const hil_frame *request) {
+  if (request->body_bytes < 8) return only(HIL_STATUS_BAD_REQUEST);
+  const uint32_t bytes = hil_get_u32(request->body + 4);
+  const uint8_t *data = hil_readable(hil_get_u32(request->body), bytes);
+  if (!data) return only(HIL_STATUS_BAD_REQUEST);
+  if (request->kind == HIL_KIND_CHECKSUM) {
+    return (answer){.form = ANSWER_CHECKSUM, .number = hil_crc32(0, data, bytes)};
+  }
+  return (answer){.form = ANSWER_DATA, .data = data, .number = bytes};
+}
+
+static answer find_tensor(const hil_frame *request) {
+  if (request->body_bytes < 4 || !hil_job_is_loaded()) return only(HIL_STATUS_BAD_REQUEST);
+  answer found = {.form = ANSWER_TENSOR};
+  const bool exists = hil_engine_tensor(hil_get_u32(request->body), &found.tensor);
+  return exists ? found : only(HIL_STATUS_OK);
+}
+
+/* The requests that do not run the engine, and so may come during a pause. */
+static answer serve_memory(const hil_frame *request) {
+  switch (request->kind) {
+    case HIL_KIND_WRITE:
+      return write_memory(request);
+    case HIL_KIND_READ:
+    case HIL_KIND_CHECKSUM:
+      return read_memory(request);
+    case HIL_KIND_TENSOR:
+      return find_tensor(request);
+    default:
+      return only(request->kind <= HIL_KIND_RESUME ? HIL_STATUS_BAD_REQUEST
+                                                   : HIL_STATUS_UNKNOWN_REQUEST);
+  }
+}
+
+static void start_engine_call(void) {
+  hil_log_clear();
+  send_empty(HIL_KIND_STARTED, sequence);
+}
+
+static bool pause_for_host(void) {
+  last = (answer){.form = ANSWER_INVOKED};
+  for (;;) {
+    send_answer();
+    const hil_frame request = next_request();
+    if (is_hello(&request)) {
+      /* The invoke runs to its end unheard. The host will greet again. */
+      in_session = false;
+      return false;
+    }
+    if (request.kind == HIL_KIND_RESUME) {
+      start_engine_call();
+      return true;
+    }
+    last = serve_memory(&request);
+  }
+}
+
+static answer_form load(const hil_frame *request) {
+  hil_layout layout;
+  if (!hil_layout_read(request->body, request->body_bytes, &layout)) return ANSWER_STATUS;
+  start_engine_call();
+  hil_job_load(&layout);
+  return ANSWER_LOADED;
+}
+
+static answer_form invoke(const hil_frame *request) {
+  if (request->body_bytes < 1 || !hil_job_is_loaded()) return ANSWER_STATUS;
+  start_engine_call();
+  hil_job_invoke(request->body[0] & INVOKE_TRACE ? pause_for_host : NULL);
+  return ANSWER_INVOKED;
+}
+
+static void greet(const hil_frame *hello) {
+  in_session = true;
+  sequence = hello->sequence;
+  last = only(HIL_STATUS_OUT_OF_STEP);
+  hil_job_forget();
+  hil_send_greeting(hello, port, engine);
+}
+
+void hil_run(const hil_port_info *new_port) {
+  port = new_port;
+  in_session = false;
+  hil_memory_init(port);
+  hil_job_forget();
+  engine = hil_engine_init();
+  for (;;) {
+    const hil_frame request = next_request();
+    if (is_hello(&request)) {
+      greet(&request);
+      continue;
+    }
+    if (request.kind == HIL_KIND_LOAD || request.kind == HIL_KIND_INVOKE) {
+      const answer_form form = request.kind == HIL_KIND_LOAD ? load(&request) : invoke(&request);
+      last = (answer){.form = form, .status = HIL_STATUS_BAD_REQUEST}; /* if it never started */
+    } else {
+      last = serve_memory(&request);
+    }
+    if (in_session) send_answer();
+  }
+}
+
+void hil_report_fault(const hil_fault_info *fault) {
+  hil_frame frame = {.sequence = sequence};
+  hil_send_fault(frame.sequence, fault);
+  while (port && !is_hello(&frame)) {
+    hil_frame_receive(port->frame, port->frame_bytes, &frame);
+    hil_send_fault(frame.sequence, fault);
+  }
+}

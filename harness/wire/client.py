@@ -1,0 +1,67 @@
+"""The runner's requests, as methods."""
+
+import struct
+from typing import TextIO
+
+from harness.wire.errors import LinkError
+from harness.wire.greeting import greet
+from harness.wire.line import Line
+from harness.wire.messages import Layout, Outcome, Records, TensorInfo
+from harness.wire.port import Port
+from harness.wire.protocol import Kind, Tag
+from harness.wire.session import Session
+
+_U32 = struct.Struct("<I")
+_SPAN = struct.Struct("<II")
+
+
+class Client:
+    """Greets the device on `port`. Any failure is a `RigError`, and ends this client's use.
+
+    `patience` is in seconds. The caller keeps the port, and closes it.
+    """
+
+    def __init__(self, port: Port, patience: float = 5.0, trace: TextIO | None = None) -> None:
+        line = Line(port, trace)
+        self.traffic = line.traffic
+        self.greeting, sequence = greet(line, patience)
+        self._session = Session(line, sequence, patience)
+
+    def write(self, location: int, data: bytes) -> None:
+        chunk = self.greeting.chunk_bytes
+        for at in range(0, len(data), chunk):
+            self._session.exchange(Kind.WRITE, _U32.pack(location + at) + data[at : at + chunk])
+
+    def read(self, location: int, size: int) -> bytes:
+        chunk = self.greeting.chunk_bytes
+        spans = (_SPAN.pack(location + at, min(chunk, size - at)) for at in range(0, size, chunk))
+        data = b"".join(self._session.exchange(Kind.READ, span).body for span in spans)
+        if len(data) != size:
+            raise LinkError(f"wanted {size} bytes of the device's memory, but {len(data)} came")
+        return data
+
+    def checksum(self, location: int, size: int, seconds: float) -> int:
+        """The CRC-32 of the device's memory, as `zlib.crc32` gives it."""
+        reply = self._session.exchange(Kind.CHECKSUM, _SPAN.pack(location, size), seconds)
+        return Records(reply.body).number(Tag.CHECKSUM)
+
+    def tensor(self, index: int) -> TensorInfo | None:
+        """A tensor of the main subgraph, if the engine can show it."""
+        value = Records(self._session.exchange(Kind.TENSOR, _U32.pack(index)).body).first(
+            Tag.TENSOR
+        )
+        return TensorInfo.parse(value) if value else None
+
+    def load(self, layout: Layout, seconds: float) -> Outcome:
+        return self._run(Kind.LOAD, layout.pack(), seconds)
+
+    def invoke(self, seconds: float, *, trace: bool = False) -> Outcome:
+        """With `trace` the outcome is PAUSED after each layer, until `resume` is called."""
+        return self._run(Kind.INVOKE, bytes([trace]), seconds)
+
+    def resume(self, seconds: float) -> Outcome:
+        return self._run(Kind.RESUME, b"", seconds)
+
+    def _run(self, kind: Kind, body: bytes, seconds: float) -> Outcome:
+        reply = self._session.exchange(kind, body, seconds)
+        return Outcome.parse(reply.status, Records(reply.body), reply.log)

@@ -1,0 +1,88 @@
+"""A port that carries frames, with a tally and, if asked for, a trace."""
+
+import time
+from dataclasses import dataclass
+from typing import TextIO
+
+from harness.wire.errors import LinkError
+from harness.wire.frames import Frame, FrameReader
+from harness.wire.port import Port
+from harness.wire.protocol import Kind
+
+_POLL_SECONDS = 0.01
+_KEPT_BYTES = 4096
+_TRACED_BYTES = 48
+_KIND_NAMES = {kind.value: kind.name for kind in Kind}
+
+
+@dataclass
+class Traffic:
+    sent: int = 0
+    received: int = 0
+    resends: int = 0
+
+
+class Line:
+    def __init__(self, port: Port, trace: TextIO | None = None) -> None:
+        self.traffic = Traffic()
+        self.first_bytes = b""
+        """What came first, to tell what is on the line if it is no runner."""
+        self._port = port
+        self._trace = trace
+        self._reader = FrameReader()
+        try:
+            # Set once: pyserial configures the whole port anew each time.
+            port.timeout = _POLL_SECONDS
+        except OSError as error:
+            raise _lost(error) from error
+
+    def send(self, frame: Frame) -> int:
+        """Returns the number of bytes that it took."""
+        data = frame.encode()
+        if self._trace:
+            self.note(f"> {_describe(frame)}")
+        try:
+            self._port.write(data)
+        except OSError as error:
+            raise _lost(error) from error
+        self.traffic.sent += len(data)
+        return len(data)
+
+    def receive(self) -> list[Frame | None] | None:
+        """Wait a moment for frames, where None is a garbled one. None if not a byte came."""
+        try:
+            data = self._port.read(self._port.in_waiting or 1)
+        except OSError as error:
+            raise _lost(error) from error
+        if not data:
+            return None
+        self.traffic.received += len(data)
+        if len(self.first_bytes) < _KEPT_BYTES:
+            self.first_bytes += data
+        frames = self._reader.feed(data)
+        if self._trace:
+            for frame in frames:
+                self.note(f"< {_describe(frame)}" if frame else f"< garbled, up to {data[-64:]!r}")
+        return frames
+
+    @property
+    def is_within_frame(self) -> bool:
+        return self._reader.is_within_frame
+
+    def note(self, text: str) -> None:
+        if self._trace:
+            self._trace.write(f"{time.monotonic():.4f} {text}\n")
+
+
+def _lost(error: OSError) -> LinkError:
+    return LinkError(f"the serial line was lost: {error}")
+
+
+def _describe(frame: Frame) -> str:
+    name = _KIND_NAMES.get(frame.kind, f"kind {frame.kind}")
+    shown = frame.body[:_TRACED_BYTES].hex(" ")
+    if frame.kind == Kind.LOG:
+        shown = repr(frame.body)
+    elif len(frame.body) > _TRACED_BYTES:
+        shown += " ..."
+    return f"{name} #{frame.sequence:08x} [{len(frame.body)}] {shown}"
