@@ -1,0 +1,90 @@
+"""The integer arithmetic that stands in for multiplying by a real number.
+
+Values are held in int64 whatever their width on the device, so nothing here wraps around.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+
+from harness.model.graph import Array
+from harness.reference.spec import NotCovered, Rounding
+
+MAX_WIDE_SHIFT = 7
+"""The largest exponent that TFLM allows with a 64-bit accumulator."""
+
+
+def round_half_away(values: npt.ArrayLike) -> Array:
+    """C's `round`. NumPy's own sends ties to the even neighbour."""
+    whole = np.trunc(values)
+    return np.asarray(whole + np.trunc(2 * np.nan_to_num(values - whole)))
+
+
+def saturate(values: npt.ArrayLike, dtype: str) -> Array:
+    """Keep values within the range of a type, without narrowing them to it."""
+    limits = np.iinfo(dtype)
+    return np.asarray(np.clip(values, limits.min, limits.max))
+
+
+def shift_ties_up(values: Array, bits: Array | int) -> Array:
+    """values / 2**bits to the nearest integer."""
+    return np.asarray((values + ((1 << bits) >> 1)) >> bits)
+
+
+def shift_ties_away(values: Array, bits: Array | int) -> Array:
+    """values / 2**bits to the nearest integer, with ties away from zero."""
+    return np.asarray(np.sign(values) * shift_ties_up(np.abs(values), bits))
+
+
+def times(a: Array, b: Array | int) -> Array:
+    """The product of `a` and a fraction `b` of 31 bits, in the format of `a`."""
+    return shift_ties_up(a * b, 31)
+
+
+def bit_length(values: Array) -> Array:
+    """As `int.bit_length`, for values below 2**53."""
+    return np.asarray(np.frexp(values)[1], np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Multiplier:
+    """real = fraction / 2**31 * 2**exponent. Both may be arrays, such as one for each channel."""
+
+    fraction: Array
+    exponent: Array
+
+    @classmethod
+    def of(cls, real: npt.ArrayLike) -> "Multiplier":
+        """The nearest multiplier to a number that is not negative. Below 2**-32 that is zero."""
+        real = np.asarray(real, np.float64)
+        if not np.all((real >= 0) & (real < 2**30)):
+            raise NotCovered("the ratio of its scales is negative, or 2**30 or more")
+        significand, exponent = np.frexp(real)
+        fraction = round_half_away(significand * 2**31).astype(np.int64)
+        carry = fraction >> 31
+        exponent = exponent + carry
+        vanishes = exponent < -31
+        return cls(np.where(vanishes, 0, fraction >> carry), np.where(vanishes, 0, exponent))
+
+    @property
+    def short_fraction(self) -> Array:
+        """The fraction cut to 15 bits."""
+        return saturate(shift_ties_up(self.fraction, 16), "int16")
+
+    def apply(self, values: Array, rounding: Rounding) -> Array:
+        """Scale 32-bit values.
+
+        Double rounding rounds the product with the fraction, ties upward, and then the division
+        by the power of two, ties away from zero. Single rounding does both in one step.
+        """
+        if rounding == "single":
+            return shift_ties_up(values * self.fraction, 31 - self.exponent)
+        left, right = np.maximum(self.exponent, 0), np.maximum(-self.exponent, 0)
+        return shift_ties_away(shift_ties_up(values * self.fraction, 31 - left), right)
+
+    def apply_wide(self, values: Array) -> Array:
+        """Scale a 64-bit accumulator. It is rounded once in either mode."""
+        if np.any(self.exponent > MAX_WIDE_SHIFT):
+            raise NotCovered(f"a 64-bit accumulator scaled by {2**MAX_WIDE_SHIFT} or more")
+        return shift_ties_up(values * self.short_fraction, 15 - self.exponent)

@@ -1,0 +1,133 @@
+"""CONV_2D and DEPTHWISE_CONV_2D: a weighted sum under a sliding window."""
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from harness.model.graph import Array, Node
+from harness.reference import choices, numbers, rules, windows
+from harness.reference.single import single
+from harness.reference.spec import Chooser, Example, OpSpec
+from harness.reference.stream import Stream
+from harness.reference.weighted import Layer
+from harness.reference.weights import Weighted, draw_layer, make_parts
+
+
+def convolve(options: Mapping[str, Any], image: Array, weights: Array) -> Array:
+    """Weights are [filters, height, width, depth].
+
+    With a depth below the image's, the channels form groups, each with its share of the filters.
+    """
+    rules.require(image.ndim == 4, f"the input has rank {image.ndim}, and must have rank 4")
+    filters, height, width, depth = weights.shape
+    groups, spare = divmod(image.shape[3], depth)
+    rules.require(
+        not spare and filters % groups == 0,
+        f"{filters} filters of depth {depth} do not fit {image.shape[3]} channels",
+    )
+    seen = windows.patches(image, options, (height, width))
+    by_group = weights.reshape(groups, -1, height, width, depth)
+    sums = np.zeros((groups, math.prod(seen.shape[:3]), filters // groups))
+    for row, column in np.ndindex(height, width):
+        pixels = seen[..., row, column].reshape(-1, groups, depth).swapaxes(0, 1)
+        sums += pixels @ by_group[:, :, row, column].swapaxes(1, 2)
+    return sums.swapaxes(0, 1).reshape(*seen.shape[:3], filters)
+
+
+def convolve_depthwise(options: Mapping[str, Any], image: Array, weights: Array) -> Array:
+    """Weights are [1, height, width, filters]. Each channel feeds `depth_multiplier` filters."""
+    rules.require(image.ndim == 4, f"the input has rank {image.ndim}, and must have rank 4")
+    copies = options.get("depth_multiplier", 0)
+    rules.cover(
+        (weights.shape[0], weights.shape[3]) == (1, image.shape[3] * copies),
+        f"weights {list(weights.shape)} for {image.shape[3]} channels times {copies}",
+    )
+    seen = windows.patches(image.repeat(copies, axis=3), options, weights.shape[1:3])
+    return np.asarray(np.einsum("nyxchw,hwc->nyxc", seen, weights[0]))
+
+
+class _Sliding(Weighted):
+    shape: windows.Image
+    filter: windows.Pair = (3, 3)
+    stride: windows.Pair = (1, 1)
+    dilation: windows.Pair = (1, 1)
+    padding: windows.Padding = "SAME"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        window = windows.options_for(self.padding, self.stride, self.dilation)
+        return window | {"fused_activation_function": self.activation}
+
+
+class ConvParams(_Sliding):
+    filters: windows.Extent = 4
+    groups: windows.Extent = 1
+
+
+class DepthwiseParams(_Sliding):
+    depth_multiplier: windows.Extent = 1
+
+
+def _build(params: ConvParams, stream: Stream) -> Example:
+    shape = (params.filters, *params.filter, -(-params.shape[3] // params.groups))
+    parts = make_parts(params, stream, shape, 0, functools.partial(convolve, params.options))
+    inputs = [parts.source, parts.weights, *parts.bias_if_any]
+    return single("CONV_2D", inputs, [parts.output], "Conv2DOptions", **params.options)
+
+
+def _build_depthwise(params: DepthwiseParams, stream: Stream) -> Example:
+    options = params.options | {"depth_multiplier": params.depth_multiplier}
+    shape = (1, *params.filter, params.shape[3] * params.depth_multiplier)
+    parts = make_parts(params, stream, shape, 3, functools.partial(convolve_depthwise, options))
+    inputs = [parts.source, parts.weights, *parts.bias_if_any]
+    return single("DEPTHWISE_CONV_2D", inputs, [parts.output], "DepthwiseConv2DOptions", **options)
+
+
+def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = draw_layer(chooser, int32_bias=True)
+    shape = windows.draw_image(chooser, budget)
+    window = windows.draw_window(chooser, shape, dilated=True)
+    groups = chooser.pick([n for n in (1, 1, 1, 1, 2, 3) if shape[3] % n == 0])
+    for_each_filter = max(math.prod(shape[:3]), math.prod(window["filter"]) * shape[3])
+    filters = groups * choices.extent(chooser, budget // (groups * for_each_filter))
+    return keys | window | {"shape": shape, "filters": filters, "groups": groups}
+
+
+def _draw_depthwise(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = draw_layer(chooser)
+    shape = windows.draw_image(chooser, budget)
+    window = windows.draw_window(chooser, shape, dilated=True)
+    for_each_copy = max(math.prod(shape), math.prod(window["filter"]) * shape[3])
+    copies = max(1, min(chooser.pick((1, 1, 1, 2, 3, 4, 8, 9)), budget // for_each_copy))
+    return keys | window | {"shape": shape, "depth_multiplier": copies}
+
+
+def _macs(node: Node) -> int:
+    """Every weight is used once at each stop of the window, padding included."""
+    weights = rules.inputs(node, 2, optional=1)[1]
+    return math.prod(node.outputs[0].shape[:3]) * weights.size
+
+
+_CONV = Layer(lambda node, image, weights: convolve(node.options, image, weights))
+_DEPTHWISE = Layer(
+    lambda node, image, weights: convolve_depthwise(node.options, image, weights),
+    channel_axis=3,
+    int16_biases=("int64",),
+)
+
+OPS = (
+    OpSpec("CONV_2D", _CONV.compute, ConvParams, _build, _draw, numbers.TYPES, _CONV.slack, _macs),
+    OpSpec(
+        "DEPTHWISE_CONV_2D",
+        _DEPTHWISE.compute,
+        DepthwiseParams,
+        _build_depthwise,
+        _draw_depthwise,
+        numbers.TYPES,
+        _DEPTHWISE.slack,
+        _macs,
+    ),
+)

@@ -1,0 +1,94 @@
+"""FULLY_CONNECTED: each row of the input times a matrix of weights."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from harness.model.graph import Array, Node, Tensor
+from harness.reference import choices, numbers, rules
+from harness.reference.single import single
+from harness.reference.spec import Chooser, Example, OpSpec
+from harness.reference.stream import Stream
+from harness.reference.weighted import Layer, sum_scales
+from harness.reference.weights import Weighted, draw_layer, make_parts
+
+
+def multiply(given: Array, weights: Array, keep_dims: bool) -> Array:
+    """Weights are [units, depth]. The input is read as rows of that depth, whatever its shape."""
+    units, depth = weights.shape
+    rules.require(given.size % depth == 0, f"{given.size} inputs do not make rows of {depth}")
+    sums = given.reshape(-1, depth) @ weights.T
+    if keep_dims and given.shape[-1:] == (depth,):
+        return sums.reshape(*given.shape[:-1], units)
+    return sums
+
+
+def _sums(node: Node, given: Array, weights: Array) -> Array:
+    rules.cover(not node.options.get("weights_format"), "shuffled weights")
+    sums = multiply(given, weights, node.options.get("keep_num_dims", False))
+    # Older converters store the rows in other dimensions without setting `keep_num_dims`.
+    stored = node.outputs[0]
+    fits = stored.size == sums.size and stored.shape[-1:] == sums.shape[-1:]
+    return sums.reshape(stored.shape) if fits else sums
+
+
+def _sum_scales(source: Tensor, weights: Array) -> Array:
+    """With one scale for all the weights, TFLM rounds the product to float32."""
+    exact = sum_scales(source, weights)
+    return exact.astype(np.float32).astype(np.float64) if len(weights) == 1 else exact
+
+
+class FullyConnectedParams(Weighted):
+    shape: Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=6)]
+    units: Annotated[int, Field(ge=1, le=4096)] = 4
+    depth: PositiveInt | None = None
+    """The length of a row. Without it, the input's last dimension."""
+    keep_num_dims: bool = False
+
+
+def _build(params: FullyConnectedParams, stream: Stream) -> Example:
+    def sums(given: Array, weights: Array) -> Array:
+        return multiply(given, weights, params.keep_num_dims)
+
+    parts = make_parts(params, stream, (params.units, params.depth or params.shape[-1]), 0, sums)
+    return single(
+        "FULLY_CONNECTED",
+        [parts.source, parts.weights, parts.bias],
+        [parts.output],
+        "FullyConnectedOptions",
+        fused_activation_function=params.activation,
+        keep_num_dims=params.keep_num_dims,
+    )
+
+
+def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = draw_layer(chooser, int32_bias=True)
+    shape = choices.any_shape(chooser, budget)
+    keep_dims = choices.flag(chooser)
+    joined = 1 if keep_dims else chooser.integer(1, len(shape))
+    depth = math.prod(shape[-joined:])
+    units = choices.extent(chooser, budget // max(depth, math.prod(shape) // depth))
+    return keys | {"shape": shape, "units": units, "depth": depth, "keep_num_dims": keep_dims}
+
+
+def _macs(node: Node) -> int:
+    weights = rules.inputs(node, 2, optional=1)[1]
+    return node.outputs[0].size * weights.shape[-1]
+
+
+_LAYER = Layer(_sums, weight_rank=2, sum_scales=_sum_scales)
+
+OPS = (
+    OpSpec(
+        "FULLY_CONNECTED",
+        _LAYER.compute,
+        FullyConnectedParams,
+        _build,
+        _draw,
+        numbers.TYPES,
+        _LAYER.slack,
+        _macs,
+    ),
+)

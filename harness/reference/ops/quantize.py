@@ -1,0 +1,141 @@
+"""QUANTIZE gives values a new scale and type. DEQUANTIZE turns them into floats."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from harness.model.graph import Array, Node, Quantization, Tensor
+from harness.reference import calibrate, choices, numbers, rules
+from harness.reference.fixedpoint import Multiplier
+from harness.reference.params import Params, lower
+from harness.reference.single import single
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
+from harness.reference.stream import Stream
+
+# The output types that TFLM has for each input type.
+_TARGETS = {
+    "int8": ("int8", "uint8", "int16", "int32"),
+    "float32": ("int8", "int16"),
+    "uint8": ("int8",),
+    "int16": ("int8", "int16", "int32"),
+    "int32": ("int8", "int16"),
+}
+_SOURCES = tuple(_TARGETS)
+_DEQUANTIZED = ("int8", "uint8", "int16")
+_INT32_SCALE = 1.7e-7
+
+
+def _ratio(source: Tensor, result: Tensor) -> Multiplier:
+    return Multiplier.of(numbers.scale(source) / numbers.scale(result))
+
+
+def _quantize(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+    (source,), result = rules.inputs(node, 1), rules.output(node)
+    rules.covered_type(source, _SOURCES)
+    rules.require(result.quantization, f"the output is {result}, without a scale")
+    rules.covered_type(result, _TARGETS["int8"])
+    if source.dtype == "float32":
+        rules.cover(not np.isnan(values[0]).any(), "a NaN, for which no integer stands")
+        return [numbers.quantize(values[0], result)]
+    steps = _ratio(source, result).apply(numbers.steps(values[0], source), context.rounding)
+    return [numbers.store(steps, result)]
+
+
+def _dequantize(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+    (source,), result = rules.inputs(node, 1), rules.output(node)
+    rules.require(result.dtype == "float32", f"the output is {result.dtype}, and must be float32")
+    rules.covered_type(source, _DEQUANTIZED)
+    return [np.asarray(numbers.steps(values[0], source) * numbers.scale(source), np.float32)]
+
+
+class QuantizeParams(calibrate.Rescaled):
+    dtype: Annotated[
+        Literal["float32", "int8", "uint8", "int16", "int32"], BeforeValidator(lower)
+    ] = "float32"
+    output_dtype: Annotated[Literal["int8", "uint8", "int16", "int32"], BeforeValidator(lower)] = (
+        "int8"
+    )
+
+
+def _build_quantize(params: QuantizeParams, stream: Stream) -> Example:
+    tensor, values = params.first_input(stream)
+    if params.dtype == "int32":
+        scaled = Quantization((params.scale or _INT32_SCALE,), (params.zero_point or 0,))
+        tensor = Tensor("int32", params.shape, scaled)
+    unit = tensor.quantization.scale if tensor.quantization else 1.0
+    if params.output_dtype == "int32":
+        scale = params.output_scale or unit / float(stream.uniform(1, 4096, ()))
+        scaled = Quantization((scale,), (params.output_zero_point or 0,))
+        output = Tensor("int32", params.shape, scaled)
+    else:
+        reals = numbers.finite(numbers.real(values, tensor))
+        output = params.fitted_output(reals, stream, unit / 4096, params.output_dtype)
+    return single("QUANTIZE", [(tensor, values)], [output], "QuantizeOptions")
+
+
+def _build_dequantize(params: Params, stream: Stream) -> Example:
+    output = Tensor("float32", params.shape)
+    return single("DEQUANTIZE", [params.first_input(stream)], [output], "DequantizeOptions")
+
+
+def _draw_quantize(chooser: Chooser, budget: int) -> dict[str, Any]:
+    dtype = chooser.pick(_SOURCES)
+    target = chooser.pick(_TARGETS[dtype])
+    keys = calibrate.draw_numbers(chooser, dtype) | calibrate.draw_output(chooser, target)
+    if dtype == "float32" and choices.flag(chooser):
+        keys["output_scale"] = choices.scale(chooser, -12, 2)
+    keys |= calibrate.draw_ties(chooser, dtype)
+    return keys | {"shape": choices.any_shape(chooser, budget, 0), "output_dtype": target}
+
+
+def _draw_dequantize(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = calibrate.draw_numbers(chooser, chooser.pick(_DEQUANTIZED))
+    return keys | {"shape": choices.any_shape(chooser, budget, 0)}
+
+
+def _source(node: Node) -> Tensor:
+    return rules.inputs(node, 1)[0]
+
+
+def _overflows(node: Node, values: Sequence[Array]) -> Array:
+    """The elements that leave int32 on their way, before they are clamped."""
+    source, result = _source(node), node.outputs[0]
+    if source.dtype == "float32":
+        steps = values[0].astype(np.float64) / numbers.scale(result)
+    else:
+        steps = numbers.steps(values[0], source) * 2.0 ** max(0, _ratio(source, result).exponent)
+    return np.asarray(np.abs(steps) >= 2**31 - 2**16)
+
+
+OPS = (
+    OpSpec(
+        "QUANTIZE",
+        _quantize,
+        QuantizeParams,
+        _build_quantize,
+        _draw_quantize,
+        _SOURCES,
+        faults=(
+            Fault(
+                "quantize-overflow",
+                "any",
+                ("wrong-value",),
+                "a value beyond int32 wraps around before it is clamped, so a huge input can come "
+                "out at the wrong end of the range",
+                lambda node: _source(node).dtype in ("float32", "int32"),
+                _overflows,
+            ),
+            Fault(
+                "quantize-type-pair",
+                "any",
+                ("refusal",),
+                "TFLM reaches uint8 only from int8, leaves it only for int8, and reaches int32 "
+                "only from int8 and int16",
+                lambda node: node.outputs[0].dtype not in _TARGETS.get(_source(node).dtype, ()),
+            ),
+        ),
+    ),
+    OpSpec("DEQUANTIZE", _dequantize, Params, _build_dequantize, _draw_dequantize, _DEQUANTIZED),
+)

@@ -1,0 +1,162 @@
+"""SOFTMAX: exp(beta * x) as a share of its sum along the last axis."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from harness.model.graph import Array, Node, Quantization, Tensor
+from harness.reference import calibrate, choices, curves, numbers, rules, tables
+from harness.reference.fixedpoint import (
+    Multiplier,
+    bit_length,
+    saturate,
+    shift_ties_away,
+    shift_ties_up,
+    times,
+)
+from harness.reference.single import single
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec, Rounding, Slack
+from harness.reference.stream import Stream
+
+# The output's quantization is set, for each pair of input and output types.
+_OUTPUTS = {
+    ("int8", "int8"): Quantization((2**-8,), (-128,)),
+    ("int8", "int16"): Quantization((2**-16,), (-32768,)),
+    ("int16", "int16"): Quantization((2**-15,), (0,)),
+}
+_GAP_BITS = 5
+_SUM_BITS = 12
+_LONG_ROW = 512
+
+
+def _gaps(values: Array) -> Array:
+    """How far each value lies below the largest of its row."""
+    return np.asarray(values.max(-1, keepdims=True) - values)
+
+
+def _float(node: Node, given: Array) -> tuple[Array, Array]:
+    """The shares, and the exponents with their sign turned."""
+    gaps = _gaps(given.astype(np.float64)) * node.options.get("beta", 0.0)
+    powers = np.exp(-gaps)
+    return powers / powers.sum(-1, keepdims=True), gaps
+
+
+def _int8(gaps: Array, unit: float, output_bits: int, rounding: Rounding) -> Array:
+    """Gaps become Q5, their powers are summed in Q12, and each is multiplied by 1 / sum."""
+    ratio = unit * 2 ** (31 - _GAP_BITS)
+    rules.cover(1 < ratio < 2**30 - 1, f"beta times the input scale is {unit:g}")
+    multiplier = Multiplier.of(ratio)
+    counts = gaps <= curves.input_radius(_GAP_BITS, int(multiplier.exponent))
+    exponents = -multiplier.apply(-gaps * counts, rounding)
+    powers = curves.exp_minus(exponents, _GAP_BITS) * counts
+
+    total = shift_ties_away(powers, _SUM_BITS).sum(-1, keepdims=True)
+    length = bit_length(total)
+    reciprocal = curves.one_over_one_plus(((total << 31) >> (length - 1)) - 2**31)
+    return shift_ties_away(times(powers, reciprocal), length + _SUM_BITS - 1 - output_bits)
+
+
+def _int16(gaps: Array, unit: float, rounding: Rounding) -> Array:
+    """Both the powers and 1 / sum come from tables."""
+    to_table = Multiplier.of(unit / (10 / 65535))
+    powers = tables.exp(65535 + to_table.apply(-gaps, rounding))
+
+    total = powers.sum(-1, keepdims=True)
+    length = bit_length(total)
+    reciprocal = tables.one_over_one_plus(shift_ties_up(total << 17, length) - 2**16)
+    return saturate(shift_ties_up(powers * reciprocal, length - 1), "int16")
+
+
+def _check_quantization(source: Tensor, result: Tensor) -> None:
+    wanted = _OUTPUTS.get((source.dtype, result.dtype))
+    if wanted is None:
+        rules.same_type(source, result)
+        return
+    found = numbers.quantization(result)
+    tolerance = 0 if result.dtype == "int8" else wanted.scale / 1000
+    rules.require(
+        found.zero_point == wanted.zero_point and abs(found.scale - wanted.scale) <= tolerance,
+        f"the output must have scale 1/{1 / wanted.scale:g} and zero point {wanted.zero_point}",
+    )
+    rules.require(not numbers.is_asymmetric_int16(source), "int16 must have zero point 0")
+
+
+def _compute(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+    (source,), result = rules.inputs(node, 1), rules.output(node)
+    rules.require(source.shape, "the input is a scalar")
+    rules.covered_type(source, numbers.TYPES)
+    _check_quantization(source, result)
+    rules.cover(source.size, "an empty input")
+    if source.dtype == "float32":
+        return [_float(node, values[0])[0].astype(np.float32)]
+    gaps = _gaps(values[0].astype(np.int64))
+    unit = float(np.float32(node.options.get("beta", 0.0))) * numbers.scale(source)
+    if source.dtype == "int16":
+        return [numbers.store(_int16(gaps, unit, context.rounding), result)]
+    bits = np.iinfo(result.dtype).bits
+    return [numbers.store(_int8(gaps, unit, bits, context.rounding), result)]
+
+
+def _error(node: Node, values: Sequence[Array], output: Array) -> Array:
+    shares, gaps = _float(node, values[0])
+    of_power = numbers.finite(2 * np.abs(gaps) + 2)
+    of_sum = (shares * of_power).sum(-1, keepdims=True) + shares.shape[-1]
+    return numbers.finite(shares * (of_power + of_sum + 2) * numbers.UNIT + 2 * numbers.SUBNORMAL)
+
+
+class SoftmaxParams(calibrate.Arithmetic):
+    beta: Annotated[float, Field(ge=2.0**-20, le=2.0**20)] = 1.0
+    output_dtype: calibrate.Number | None = None
+    """int8 may give int16."""
+
+
+def _build(params: SoftmaxParams, stream: Stream) -> Example:
+    source = params.first_input(stream)
+    dtype = params.output_dtype or params.dtype
+    usual = _OUTPUTS.get((params.dtype, dtype), _OUTPUTS.get((dtype, dtype)))
+    output = params.output_like(Tensor(dtype, (), usual), params.shape, stream)
+    beta = float(np.float32(params.beta))
+    return single("SOFTMAX", [source], [output], "SoftmaxOptions", beta=beta)
+
+
+def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
+    dtype = chooser.pick(numbers.TYPES)
+    keys = calibrate.draw_numbers(chooser, dtype, high=1 if dtype == "int8" else -3)
+    if dtype == "int8" and chooser.integer(0, 3) == 3:
+        keys["output_dtype"] = "int16"
+    beta = chooser.pick((1.0, 1.0, 0.5, 2.0, 0.3))
+    return keys | {"shape": choices.any_shape(chooser, budget), "beta": beta}
+
+
+def _has_long_int8_rows(node: Node) -> bool:
+    result = node.outputs[0]
+    return result.dtype == "int8" and result.shape[-1:] >= (_LONG_ROW,)
+
+
+OPS = (
+    OpSpec(
+        "SOFTMAX",
+        _compute,
+        SoftmaxParams,
+        _build,
+        _draw,
+        numbers.TYPES,
+        Slack(
+            "two roundings of the exponent, which the exponential magnifies; one unit in the last "
+            "place from expf; and the roundings of the sum and the division",
+            _error,
+        ),
+        faults=(
+            Fault(
+                "softmax-long-flat-row",
+                "any",
+                ("crash", "wrong-value"),
+                "once a row's exponentials add up to 512, the last shift is by 32 bits or more: "
+                "the reference kernel halts",
+                _has_long_int8_rows,
+            ),
+        ),
+    ),
+)

@@ -1,0 +1,110 @@
+"""TRANSPOSE_CONV: each pixel stamps the filters onto the output, a stride from the last."""
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from harness.model.graph import Array, Node, Shape
+from harness.reference import choices, numbers, rules, windows
+from harness.reference.single import int32s, single
+from harness.reference.spec import Chooser, Example, OpSpec
+from harness.reference.stream import Stream
+from harness.reference.weighted import Layer
+from harness.reference.weights import Weighted, draw_layer, make_parts
+
+
+def stamp(options: Mapping[str, Any], shape: Shape, image: Array, weights: Array) -> Array:
+    """The padding is that of the convolution which would turn an output of `shape` into `image`."""
+    filters, height, width, depth = weights.shape
+    rules.require(
+        image.ndim == len(shape) == 4
+        and (image.shape[0], image.shape[3], filters) == (shape[0], depth, shape[3]),
+        f"weights {list(weights.shape)} do not turn {list(image.shape)} into {list(shape)}",
+    )
+    down, across = windows.slides(options, shape, (height, width))
+    top, left = down.margins[0], across.margins[0]
+    rows, columns = image.shape[1] * down.stride, image.shape[2] * across.stride
+    size = max(rows + height, top + shape[1]), max(columns + width, left + shape[2])
+    canvas = np.zeros((shape[0], *size, filters))
+    for row, column in np.ndindex(height, width):
+        touched = canvas[:, row : row + rows, column : column + columns]
+        touched[:, :: down.stride, :: across.stride] += image @ weights[:, row, column].T
+    return canvas[:, top : top + shape[1], left : left + shape[2]]
+
+
+def _sums(node: Node, image: Array, weights: Array) -> Array:
+    """TFLM plans memory before it runs, so a shape that is computed must be the stored one."""
+    asked = rules.inputs(node, 3, optional=1)[0].data
+    shape = node.outputs[0].shape if asked is None else tuple(asked.ravel().tolist())
+    return stamp(node.options, shape, image, weights)
+
+
+class TransposeConvParams(Weighted):
+    shape: windows.Image
+    filters: windows.Extent = 4
+    filter: windows.Pair = (3, 3)
+    stride: windows.Pair = (2, 2)
+    padding: windows.Padding = "SAME"
+    size: windows.Pair | None = None
+    """The output's height and width. Without it, the ones that Keras gives."""
+
+
+def _sizes(length: int, taps: int, stride: int, padding: str) -> range:
+    """The lengths that a convolution with this window turns into `length`."""
+    first = (length - 1) * stride + (1 if padding == "SAME" else taps)
+    return range(first, first + stride)
+
+
+def _build(params: TransposeConvParams, stream: Stream) -> Example:
+    size = params.size or tuple(
+        length * stride + (max(0, taps - stride) if params.padding == "VALID" else 0)
+        for length, taps, stride in zip(
+            params.shape[1:3], params.filter, params.stride, strict=True
+        )
+    )
+    shape = (params.shape[0], *size, params.filters)
+    options = windows.options_for(params.padding, params.stride)
+    options["fused_activation_function"] = params.activation
+    weights = (params.filters, *params.filter, params.shape[3])
+    parts = make_parts(params, stream, weights, 0, functools.partial(stamp, options, shape))
+    inputs = [int32s(shape), parts.weights, parts.source, *parts.bias_if_any]
+    return single("TRANSPOSE_CONV", inputs, [parts.output], "TransposeConvOptions", **options)
+
+
+def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
+    keys = draw_layer(chooser)
+    padding, stride = chooser.pick(("SAME", "VALID")), windows.draw_strides(chooser)
+    taps = [choices.small(chooser), choices.small(chooser)]
+    shape = windows.draw_image(chooser, max(1, budget // math.prod(map(max, stride, taps))))
+    size = [
+        chooser.pick(_sizes(length, count, step, padding))
+        for length, count, step in zip(shape[1:3], taps, stride, strict=True)
+    ]
+    for_each_filter = max(shape[0] * math.prod(size), math.prod(taps) * shape[3])
+    filters = choices.extent(chooser, budget // for_each_filter)
+    window = {"filter": taps, "stride": stride, "padding": padding, "size": size}
+    return keys | window | {"shape": shape, "filters": filters}
+
+
+def _macs(node: Node) -> int:
+    _, weights, source = rules.inputs(node, 3, optional=1)
+    return math.prod(source.shape[:3]) * weights.size
+
+
+_LAYER = Layer(_sums, source=2, int16_biases=("int64",))
+
+OPS = (
+    OpSpec(
+        "TRANSPOSE_CONV",
+        _LAYER.compute,
+        TransposeConvParams,
+        _build,
+        _draw,
+        numbers.TYPES,
+        _LAYER.slack,
+        _macs,
+    ),
+)
