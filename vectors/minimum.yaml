@@ -1,0 +1,6 @@
+op: MINIMUM
+cases:
+  - {name: plain, shape: [2, 3, 7], sweep: {dtype: [float32, int8, int16]}}
+  - {name: broadcast, shape: [2, 3, 1, 4], sweep: {other_shape: [[], [4], [2, 1, 1, 1], [3, 2, 1]]}}
+  - {name: first-stretches, shape: [3, 1], other_shape: [2, 3, 17], sweep: {dtype: [float32, int8]}}
+  - {name: special, dtype: float32, shape: [48], values: special}
