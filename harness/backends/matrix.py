@@ -10,8 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from harness.backends.board import Board, Resolver
 from harness.core import yamlfile
 from harness.core.fields import FilePath, as_list, spelling
-from harness.core.reading import blame, missing
-from harness.core.yamltree import Map, Place, Seq
+from harness.core.reading import blame, require
+from harness.core.yamltree import Map, item_place
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,9 @@ def load_matrix(path: str | os.PathLike[str]) -> Matrix:
         raise document.place.error("this is a board, not a matrix", "Give it with --board.")
     file = yamlfile.validate(MatrixFile, document)
     for index, vectors in enumerate(file.vectors):
-        if not os.path.exists(vectors):  # noqa: PTH110 - never raises
-            with blame(_place(document, "vectors", index)):
-                raise missing(vectors)
+        with blame(item_place(document, "vectors", index)):
+            require(vectors)
     return Matrix(_boards(document, file.boards), file.vectors, file.baseline)
-
-
-def _place(document: Map, key: str, index: int) -> Place:
-    items = document[key]
-    return items.at(index) if isinstance(items, Seq) else document.at(key)
 
 
 def _boards(document: Map, entries: tuple[Any, ...]) -> tuple[Board, ...]:
@@ -58,7 +52,7 @@ def _boards(document: Map, entries: tuple[Any, ...]) -> tuple[Board, ...]:
     boards: list[Board] = []
     lines: dict[str, int] = {}
     for index, entry in enumerate(entries):
-        place = _place(document, "boards", index)
+        place = item_place(document, "boards", index)
         if isinstance(entry, Map):
             board = resolver.describe(entry)
         elif isinstance(entry, str):

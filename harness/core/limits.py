@@ -37,6 +37,7 @@ TENSOR = Limit(16 * _MIB, "values", "Use a smaller shape: no microcontroller hol
 MODEL_TENSORS = Limit(256 * _MIB, "values", _RIGHT_FILE)
 CASE_DATA = Limit(32 * _MIB, "values", _FEWER_SAMPLES)
 SAMPLES = Limit(100_000, "samples", _FEWER_SAMPLES)
+ARCHIVE = Limit(10_000, "arrays", "Stack samples along a first axis.")
 
 YAML_FILE = Limit(8 * _MIB, "bytes", "Split the file, or keep tensors in .npy files.")
 YAML_NESTING = Limit(32, "levels", "Look for a bracket that is not closed.")

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from harness.core.limits import Limit
 from harness.core.names import nearest
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_LITTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$", re.IGNORECASE)
 
 
 @contextlib.contextmanager
@@ -22,7 +24,7 @@ def blame(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error.cause}", error.mend) from None
 
 
-def missing(path: Path) -> InputError:
+def _missing(path: Path) -> InputError:
     try:
         close = nearest(path.name, (entry.name for entry in path.parent.iterdir()))
     except (OSError, ValueError):
@@ -31,23 +33,48 @@ def missing(path: Path) -> InputError:
     return InputError(f"{path}: no such file", mend)
 
 
-def read_bytes(path: Path, limit: Limit) -> bytes:
-    """The whole file. Errors name it."""
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file, blame(path):
-            size = os.fstat(file.fileno()).st_size
-            limit.check(size, "the file")
-            # A pipe has no size until it has been read.
-            data = file.read() if size else file.read(limit.most + 1)
-            if len(data) > limit.most:
-                raise limit.error("the file")
+        yield
     except FileNotFoundError:
-        raise missing(path) from None
+        raise _missing(path) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         raise InputError(
             f"{path}: cannot be read: {reason.lower()}", "Check the path and its permissions."
         ) from None
+
+
+def require(path: Path) -> None:
+    """Refuse a file or folder that is not there."""
+    with _reading(path):
+        path.stat()
+
+
+def listing(folder: Path) -> list[Path]:
+    """What a folder holds, less hidden files and those that Windows and Office leave behind.
+
+    Numbers sort by value, so `2.npy` comes before `10.npy`.
+    """
+    with _reading(folder):
+        entries = [entry for entry in folder.iterdir() if not _LITTER.match(entry.name)]
+    return sorted(entries, key=lambda entry: (_padded(entry.name), entry.name))
+
+
+def _padded(name: str) -> str:
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name.lower())
+
+
+def read_bytes(path: Path, limit: Limit) -> bytes:
+    """The whole file. Errors name it."""
+    with _reading(path), path.open("rb") as file, blame(path):
+        size = os.fstat(file.fileno()).st_size
+        limit.check(size, "the file")
+        # A pipe has no size until it has been read.
+        data = file.read() if size else file.read(limit.most + 1)
+        if len(data) > limit.most:
+            raise limit.error("the file")
     if data.startswith(_LFS_POINTER):
         raise InputError(
             f"{path}: this is a Git LFS pointer, not the file that it stands for",

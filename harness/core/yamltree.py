@@ -5,7 +5,7 @@ last of two equal keys wins. So only its parser is used, and values are made her
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,10 +31,11 @@ _PLAIN_TAGS = {None, "!"} | {
 @dataclass(frozen=True, slots=True)
 class Place:
     path: Path
-    line: int
+    line: int = 0
+    """0 for the file as a whole."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}"
+        return f"{self.path}:{self.line}" if self.line else str(self.path)
 
     def error(self, cause: str, mend: str = "") -> InputError:
         return InputError(f"{self}: {cause}", mend)
@@ -55,6 +56,9 @@ class Map(dict[str, Any]):
         """Where a key stands, or else the mapping itself."""
         return Place(self.place.path, self.lines.get(key, self.place.line))
 
+    def only(self, keys: Container[str]) -> "Map":
+        return self.without(*(key for key in self if key not in keys))
+
     def without(self, *keys: str) -> "Map":
         rest = Map(self.place)
         for key, value in self.items():
@@ -72,6 +76,12 @@ class Seq(list[Any]):
 
     def at(self, index: int) -> Place:
         return Place(self.place.path, self.lines[index])
+
+
+def item_place(mapping: Map, key: str, index: int) -> Place:
+    """Where an item stands, under a key that takes a list or a single item."""
+    items = mapping[key]
+    return items.at(index) if isinstance(items, Seq) else mapping.at(key)
 
 
 class WrittenInt(int):

@@ -1,0 +1,68 @@
+"""Write a case as files that any tool can read, with a vector YAML that replays them."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from harness.cases.case import Case
+from harness.core import atomic, yamlfile
+from harness.model.graph import Array
+
+_PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_-]*(/[a-z0-9_-]+)*")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(/|$)")
+_LONGEST = 120
+
+
+def write_case(case: Case, expected: Sequence[Sequence[Array]] | None, folder: Path) -> Path:
+    """Write a folder of the case's own inside `folder`, and give the path of its YAML.
+
+    `expected` has the outputs of each sample, or is None for a model that must be refused.
+    """
+    home = folder / folder_name(case.name)
+    atomic.write_bytes(home / "model.tflite", case.model)
+    entry: dict[str, Any] = {"name": case.name, "model": "model.tflite"}
+    entry["inputs"] = _write_tensors(home, "input", [sample.inputs for sample in case.samples])
+    entry["expect"] = "refused" if expected is None else _write_tensors(home, "expected", expected)
+    entry |= _other_keys(case)
+    document = {"format": yamlfile.FORMAT, "cases": [{k: v for k, v in entry.items() if v}]}
+    # Last, so that a YAML never names a file that is not there yet.
+    path = home / "case.yaml"
+    atomic.write_text(path, yaml.safe_dump(document, sort_keys=False, allow_unicode=True))
+    return path
+
+
+def folder_name(name: str) -> str:
+    """One path component, different for each name, even where the file system ignores case."""
+    if _PLAIN_NAME.fullmatch(name) and len(name) <= _LONGEST and not _WINDOWS_DEVICE.match(name):
+        return name.replace("/", ".")
+    readable = re.sub(r"[^a-z0-9_-]+", "_", name.lower()).strip("_-")[:_LONGEST] or "case"
+    return f"{readable}+{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:12]}"
+
+
+def _write_tensors(home: Path, kind: str, samples: Sequence[Sequence[Array]]) -> list[str]:
+    names = []
+    for index, column in enumerate(zip(*samples, strict=True)):
+        names.append(f"{kind}{index}.npy")
+        with atomic.replacing(home / names[-1]) as file:
+            np.save(file, column[0] if len(column) == 1 else np.stack(column), allow_pickle=False)
+    return names
+
+
+def _other_keys(case: Case) -> dict[str, Any]:
+    """Those that are false or empty are left out."""
+    percent = None if case.allowance is None else f"{case.allowance * 100:.10f}"
+    return {
+        "samples": not case.graph.inputs and len(case.samples),
+        "sequence": case.keep_state,
+        "atol": float(case.atol),
+        "rtol": float(case.rtol),
+        "max_count": case.max_count,
+        "max_arena": case.max_arena,
+        "allowance": percent and percent.rstrip("0").removesuffix(".") + "%",
+        "known": [*case.known_faults, *({who: why} for who, why in case.known_reasons.items())],
+    }

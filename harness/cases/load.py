@@ -1,0 +1,158 @@
+"""Find the cases of a run, without yet making their models or data."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from harness.cases import vectorfile
+from harness.cases.case import Case
+from harness.cases.model import model_case
+from harness.cases.modelfile import read_model
+from harness.cases.vectorfile import Entry, ModelPlan
+from harness.core import limits, shipped, yamlfile
+from harness.core.errors import InputError
+from harness.core.names import nearest, quote
+from harness.core.reading import blame, listing, require
+from harness.core.yamltree import Place
+
+
+@dataclass(frozen=True, slots=True)
+class CaseSource:
+    """A case that is known by name. A run builds one at a time, so its memory stays flat."""
+
+    name: str
+    source: Path
+    line: int
+    """From 1. It is 0 for a model that was named directly."""
+    build: Callable[[], Case] = field(repr=False, compare=False)
+    model: Path | None = None
+    """The user's model, if the case has one."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source, self.line)
+
+
+def load_cases(
+    paths: Iterable[str | os.PathLike[str]] = (), seed: int = 0, select: str | None = None
+) -> Sequence[CaseSource]:
+    """The cases of vector files, folders of them and models; by default the shipped vectors.
+
+    `select` keeps those with that text in their names, in any letter case. At least one is left.
+    """
+    found = _gather([Path(path) for path in paths] or [shipped.VECTORS])
+    sources = [source for item in found for source in _sources(item, seed)]
+    _check_unique(sources)
+    if select:
+        sources = _selected(sources, select)
+    _check_models(sources)
+    return sources
+
+
+def _gather(paths: list[Path]) -> list[Entry | Path]:
+    """Entries and models. A file that is reached twice counts once."""
+    found: list[Entry | Path] = []
+    seen: set[str] = set()
+    count = 0
+    for path in paths:
+        require(path)
+        for item in _in_folder(path, seen) if path.is_dir() else _in_file(path, seen):
+            count += item.sweep.count if isinstance(item, Entry) else 1
+            limits.CASES.check(count, f"{path}: with this, the run")
+            found.append(item)
+    return found
+
+
+def _is_new(path: Path, seen: set[str]) -> bool:
+    real = os.path.realpath(path)
+    is_new = real not in seen
+    seen.add(real)
+    return is_new
+
+
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in yamlfile.SUFFIXES
+
+
+def _in_file(path: Path, seen: set[str]) -> Sequence[Entry | Path]:
+    if not _is_new(path, seen):
+        return []
+    return vectorfile.entries(vectorfile.load_document(path)) if _is_yaml(path) else [path]
+
+
+def _in_folder(folder: Path, seen: set[str]) -> Iterator[Entry]:
+    has_vectors = False
+    for path in _yaml_files(folder, set()):
+        document = vectorfile.load_document(path)
+        if not vectorfile.describes_boards(document):
+            has_vectors = True
+            if _is_new(path, seen):
+                yield from vectorfile.entries(document)
+    if has_vectors:
+        return
+    if (folder / "saved_model.pb").exists():
+        raise InputError(
+            f"{folder}: this is a TensorFlow SavedModel, not a TensorFlow Lite model",
+            "Convert it with the TensorFlow Lite converter, and give the .tflite file.",
+        )
+    raise InputError(
+        f"{folder}: the folder holds no vector YAML", "To run models, name their files."
+    )
+
+
+def _yaml_files(folder: Path, visited: set[str]) -> Iterator[Path]:
+    for path in listing(folder) if _is_new(folder, visited) else ():
+        if os.path.isdir(path):  # noqa: PTH112 - never raises
+            yield from _yaml_files(path, visited)
+        elif _is_yaml(path):
+            yield path
+
+
+def _sources(item: Entry | Path, seed: int) -> Iterator[CaseSource]:
+    if isinstance(item, Path):
+        yield CaseSource(item.stem, item, 0, partial(model_case, item, seed=seed), item)
+        return
+    for index in range(item.sweep.count):
+        name, plan = item.plan(index)
+        model = plan.keys.model if isinstance(plan, ModelPlan) else None
+        build = partial(Entry.build, item, index, seed)
+        yield CaseSource(name, plan.place.path, plan.place.line, build, model)
+
+
+def _check_unique(sources: list[CaseSource]) -> None:
+    by_name: dict[str, CaseSource] = {}
+    for source in sources:
+        first = by_name.setdefault(source.name, source)
+        if first is not source:
+            raise source.place.error(
+                f"duplicate case name {source.name!r}, first given at {first.place}",
+                "Give each case its own `name`, and each value once in a sweep."
+                if source.line
+                else "Rename one file, or list both in vector YAML with names of their own.",
+            )
+
+
+def _selected(sources: list[CaseSource], text: str) -> list[CaseSource]:
+    kept = [source for source in sources if text.casefold() in source.name.casefold()]
+    if not kept:
+        close = nearest(text, {part for s in sources[:5000] for part in s.name.split("/")})
+        raise InputError(
+            f"none of the {len(sources)} cases has {quote(text)} in its name",
+            f"Did you mean `{close}`?" if close else f"Names look like `{sources[0].name}`.",
+        )
+    return kept
+
+
+def _check_models(sources: list[CaseSource]) -> None:
+    """A file that is no model stops the run before any board is started."""
+    checked: set[Path] = set()
+    for source in sources:
+        if source.model is not None and source.model not in checked:
+            checked.add(source.model)
+            if source.line:
+                with blame(source.place):
+                    read_model(source.model)
+            else:
+                read_model(source.model)

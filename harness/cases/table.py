@@ -1,0 +1,125 @@
+"""Cut CSV or text into rows of cells that are numbers, as spreadsheets and scripts save it."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.core.errors import InputError
+from harness.core.names import quote
+
+_NUMBER = re.compile(
+    r"[-+]?(?:(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:e[-+]?\d++)?|0x[0-9a-f]++|nan|inf(?:inity)?)"
+    r"|true|false",
+    re.IGNORECASE | re.ASCII,
+)
+_WORD = re.compile(r"(?!nan|inf|true|false)(?<![a-z0-9])[a-z]{2}", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*+(?://|#(?![A-Z/0]++[!?]|N/A))")
+_LOST_VALUE = re.compile(r"#[A-Z/0]+[!?]?|n/?a|null|none|[-?]|[-+]?\d\S*", re.IGNORECASE)
+# Brackets come with a printed list, and the last character with DOS.
+_PLAIN = str.maketrans("\u2212\u00a0[]{}\x1a", "-      ")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    delimiter: str
+    heading: list[Row]
+    """Titles and column names above the numbers."""
+    rows: list[Row]
+
+
+def split_lines(text: str) -> list[str]:
+    if "\0" in text:
+        raise InputError("this is binary data, not text", "Give raw data the ending .bin.")
+    return text.replace("};", "").translate(_PLAIN).splitlines()
+
+
+def read_table(lines: list[str]) -> Table:
+    kept = [
+        (number, line)
+        for number, line in enumerate(lines, 1)
+        if line.strip() and not _COMMENT.match(line)
+    ]
+    delimiter = _delimiter([line for _, line in kept[:100] + kept[-100:]])
+    rows = list(_rows(kept, delimiter))
+    first = next((i for i, row in enumerate(rows) if _is_data(row, rows[-1])), None)
+    if first is None:
+        where = f": line {rows[-1].line} has {quote(rows[-1].cells[0])}" if rows else ""
+        raise InputError(
+            f"the file has no row of numbers{where}",
+            "Separate plain numbers by commas, semicolons, tabs or spaces.",
+        )
+    heading, rows = rows[:first], rows[first:]
+    margin = _margin(heading, rows)
+    if margin:
+        rows = [Row(row.line, row.cells[margin:]) for row in rows]
+    for row in rows:
+        _check(row, margin)
+    return Table(delimiter, heading, rows)
+
+
+def _delimiter(lines: list[str]) -> str:
+    """Titles have punctuation of their own, so only lines without words count."""
+    text = "\n".join([line for line in lines if not _WORD.search(line)] or lines)
+    marks = ";|," if ",\t" in text else ";\t|,"
+    return next((mark for mark in marks if mark in text), " ")
+
+
+def _rows(lines: list[tuple[int, str]], delimiter: str) -> Iterator[Row]:
+    for number, line in lines:
+        try:
+            if '"' in line:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            else:
+                cells = line.split(None if delimiter == " " else delimiter)
+        except csv.Error as error:
+            raise InputError(f"line {number}: {error}", "Check the quotes.") from None
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)
+
+
+def _is_data(row: Row, last: Row) -> bool:
+    """A damaged first row must be refused, not skipped as a heading."""
+    filled = [cell for cell in row.cells if cell]
+    is_like_the_rest = len(row.cells) == len(last.cells)
+    if not row.cells[0] and last.cells[0] and counts_up(filled, 0):
+        return False  # The column numbers that pandas writes, beside its index.
+    if all(map(_NUMBER.fullmatch, filled)):
+        return True
+    if len(filled) == 1 and is_like_the_rest:
+        return bool(_LOST_VALUE.fullmatch(filled[0]))
+    return is_like_the_rest and any(map(_NUMBER.fullmatch, filled))
+
+
+def counts_up(cells: list[str], start: int) -> bool:
+    return all(cell == str(number) for number, cell in enumerate(cells, start))
+
+
+def _margin(heading: list[Row], rows: list[Row]) -> int:
+    """How many columns on the left are empty, or an index that has no name above it."""
+    firsts = [row.cells[0] for row in rows]
+    is_unnamed = heading and not heading[-1].cells[0] and len(heading[-1].cells) > 1
+    if is_unnamed and (counts_up(firsts, 0) or counts_up(firsts, 1)):
+        return int(all(len(row.cells) > 1 for row in rows))
+    return min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows)
+
+
+def _check(row: Row, margin: int) -> None:
+    for column, cell in enumerate(row.cells, margin + 1):
+        if not _NUMBER.fullmatch(cell):
+            place = f"line {row.line}, column {column}"
+            if not cell:
+                raise InputError(f"{place} is empty", "Fill in the missing value.")
+            raise InputError(
+                f"{place}: {quote(cell)} is not a number",
+                "Keep plain numbers only: no labels, totals, units or thousands separators.",
+            )
