@@ -8,10 +8,12 @@ from harness.reference.stream import Stream
 
 
 def check_shape(shape: Shape, subject: str = "the shape") -> None:
-    # One empty axis does not make the others harmless: NumPy and the kernels still index by them.
-    extent = math.prod(max(1, length) for length in shape)
-    if extent > limits.TENSOR.most:
-        raise limits.TENSOR.error(f"{subject} {list(shape)}", extent)
+    size = math.prod(shape)
+    if size > limits.TENSOR.most:
+        raise limits.TENSOR.error(f"{subject} {list(shape)}", size)
+    # An empty tensor takes no room, but its other axes are still indexed.
+    if not size and (max(shape) > limits.TENSOR.most or math.prod(filter(None, shape)) > 2**48):
+        raise limits.TENSOR.error(f"{subject} {list(shape)}, though empty,")
 
 
 def check_graph(graph: Graph) -> None:

@@ -21,7 +21,11 @@ _OTHER_FILES = (
     (rb"PK\x03\x04.*data\.pkl", "a PyTorch model", "Convert it to .tflite first."),
     (rb"PK\x03\x04", "a zip archive", _UNPACK),
     (rb"\x1f\x8b", "a gzip archive", _UNPACK),
-    (rb"\x08[\x03-\x1f][\x12\x1a\x22\x28\x32\x3a]", "an ONNX model", "Convert it to .tflite first."),
+    (
+        rb"\x08[\x03-\x1f][\x12\x1a\x22\x28\x32\x3a]",
+        "an ONNX model",
+        "Convert it to .tflite first.",
+    ),
     (rb"\x08\x01\x12", "a TensorFlow SavedModel", _CONVERT),
     (rb"\x93NUMPY", "a NumPy array", "Give it with --input or --expect, beside a model."),
     (rb"\x7fELF", "a firmware image", "Give it with --firmware."),

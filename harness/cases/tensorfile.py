@@ -71,7 +71,9 @@ def _read_file(named: Path, target: Target, position: int | None) -> Array:
             by_position = () if position is None else (f"arr_{position}",)
             return fit(read_npz(data, key, (target.tensor.name, *by_position)), target)
         raise InputError(
-            "the file is empty" if not data else "NumPy did not write this; pickles are never loaded",
+            "the file is empty"
+            if not data
+            else "NumPy did not write this; pickles are never loaded",
             "Save it with numpy.save, or give raw data the ending .bin.",
         )
 

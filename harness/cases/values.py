@@ -108,7 +108,9 @@ def store(values: Array, target: Target, place: Callable[[int], str]) -> Array:
     if np.dtype(tensor.dtype).kind in "fc":
         with np.errstate(all="ignore"):
             stored = values.astype(tensor.dtype, order="C")
-        require(np.isfinite(stored) | ~np.isfinite(values), f"is beyond {tensor.dtype}", "Scale it.")
+        require(
+            np.isfinite(stored) | ~np.isfinite(values), f"is beyond {tensor.dtype}", "Scale it."
+        )
         return stored
     low, high = (0, 1) if tensor.dtype == "bool" else _ends(tensor.dtype)
     if values.dtype.kind == "f" and is_quantized(tensor):
