@@ -3,13 +3,13 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from harness.backends.board import Board, Resolver
 from harness.core import yamlfile
-from harness.core.fields import FilePath, as_list, spelling
+from harness.core.fields import FilePath, OneOrMore, spelling
 from harness.core.reading import blame, require
 from harness.core.yamltree import Map, item_place
 
@@ -27,9 +27,9 @@ class MatrixFile(BaseModel):
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
-    boards: Annotated[tuple[Any, ...], Field(min_length=1), BeforeValidator(as_list)]
+    boards: OneOrMore[Any]
     """Each is the name of a shipped board, a board file, or a board's own keys."""
-    vectors: Annotated[tuple[FilePath, ...], BeforeValidator(as_list)] = ()
+    vectors: OneOrMore[FilePath] = ()
     """Vector files, folders of them, and models. By default the shipped vectors."""
     baseline: FilePath | None = None
     """The counts to gate on."""
@@ -40,6 +40,8 @@ def load_matrix(path: str | os.PathLike[str]) -> Matrix:
     if "boards" not in document and {"backend", "extends"} & set(document):
         raise document.place.error("this is a board, not a matrix", "Give it with --board.")
     file = yamlfile.validate(MatrixFile, document)
+    if not file.boards:
+        raise document.at("boards").error("`boards` is empty", "List at least one board.")
     for index, vectors in enumerate(file.vectors):
         with blame(item_place(document, "vectors", index)):
             require(vectors)

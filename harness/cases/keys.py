@@ -1,22 +1,17 @@
 """The keys of a case in vector YAML, apart from each operator's own."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from harness.cases.case import Case
 from harness.core import limits
-from harness.core.fields import Count, FilePath, Fraction, Size, Text, as_list, lower
+from harness.core.fields import Count, FilePath, Fraction, OneOrMore, Size, Text, lower
 from harness.core.names import unknown
 from harness.reference.alter import Alter
 from harness.reference.registry import operators
 
-T = TypeVar("T")
-
-OneOrMore: TypeAlias = Annotated[
-    tuple[T, ...], BeforeValidator(as_list), Field(json_schema_extra={"x-one-or-more": True})
-]
 Refused: TypeAlias = Annotated[Literal["refused"], BeforeValidator(lower)]
 Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
 

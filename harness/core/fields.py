@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import BeforeValidator, Field, ValidationInfo, WithJsonSchema
 
 from harness.core import sizes
 from harness.core.errors import InputError
 from harness.core.yamltree import WrittenFloat, WrittenInt
+
+T = TypeVar("T")
 
 
 def spelling(value: Any) -> Any:
@@ -23,7 +25,7 @@ def lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
-def as_list(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     """One item needs no brackets."""
     return value if isinstance(value, list | tuple) or value is None else [value]
 
@@ -60,6 +62,9 @@ def _parsed(parse: Callable[[str], Any]) -> BeforeValidator:
 _NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
 _PERCENT = WithJsonSchema({"anyOf": [{"type": "string", "pattern": r"^[\d.]+\s*%$"}, {"const": 0}]})
 
+OneOrMore: TypeAlias = Annotated[
+    tuple[T, ...], BeforeValidator(_as_list), Field(json_schema_extra={"x-one-or-more": True})
+]
 Text: TypeAlias = Annotated[str, Field(min_length=1), BeforeValidator(spelling), _NUMBER_OR_TEXT]
 FilePath: TypeAlias = Annotated[Path, BeforeValidator(_path), WithJsonSchema({"type": "string"})]
 Size: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_size), _NUMBER_OR_TEXT]

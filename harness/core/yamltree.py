@@ -112,8 +112,9 @@ def parse(path: Path) -> Any:
 def _syntax_error(path: Path, data: bytes, error: yaml.MarkedYAMLError) -> InputError:
     line = error.problem_mark.line if error.problem_mark else 0
     cause = f"invalid YAML: {error.problem}"
-    if error.context and error.context_mark and error.context_mark.line != line:
-        cause += f", {error.context} that starts on line {error.context_mark.line + 1}"
+    start = error.context_mark
+    if start is not None and start.line != line:
+        cause += f", {error.context} that starts on line {start.line + 1}"
     has_tab = b"\t" in b"".join(data.splitlines()[line : line + 1])
     mend = "Indent with spaces, not tabs." if has_tab else "Check indentation, brackets and quotes."
     return Place(path, line + 1).error(cause, mend)
