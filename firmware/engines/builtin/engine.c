@@ -1,0 +1,101 @@
+/* The built-in engine: a small interpreter for .tflite models, on our own kernels. */
+#include "fence.h"
+#include "graph.h"
+#include "hil_engine.h"
+#include "operators.h"
+
+static graph loaded;
+static bool is_ready;
+
+const hil_engine_info *hil_engine_init(void) {
+  static const hil_engine_info info = {"builtin", "", "", false};
+  is_ready = false;
+  return &info;
+}
+
+bool hil_engine_has_builtin(int32_t code) { return find_operator(code) != NULL; }
+
+const char *hil_engine_custom_op(size_t index) {
+  (void)index;
+  return NULL;
+}
+
+static hil_status report_no_room(void) {
+  hil_log("the arena has ");
+  log_number(loaded.arena_bytes);
+  hil_log(" bytes, and the model needs at least ");
+  log_number(loaded.needed);
+  hil_log("\n");
+  return HIL_NO_ROOM;
+}
+
+static uint32_t capped(size_t bytes) { return bytes > INT32_MAX ? INT32_MAX : (uint32_t)bytes; }
+
+hil_status hil_engine_load(const uint8_t *model, size_t model_bytes, uint8_t *arena,
+                           size_t arena_bytes) {
+  loaded = (graph){
+      .model = {model, capped(model_bytes), false},
+      .arena = arena,
+      .arena_bytes = capped(arena_bytes),
+  };
+  const hk_status status = graph_load(&loaded);
+  is_ready = status == HK_OK && arena_place_tensors(&loaded);
+  if (is_ready) return HIL_OK;
+  if (loaded.needed > loaded.arena_bytes) return report_no_room();
+  return status == HK_UNSUPPORTED ? HIL_UNSUPPORTED : HIL_REFUSED;
+}
+
+size_t hil_engine_arena_used(void) { return loaded.needed; }
+
+size_t hil_engine_spare(uint8_t **start) {
+  if (!is_ready) return 0;
+  *start = loaded.arena + loaded.needed;
+  return loaded.arena_bytes - loaded.needed;
+}
+
+bool hil_engine_tensor(size_t index, hil_tensor *result) {
+  if (!is_ready || index >= loaded.tensor_count) return false;
+  const tensor *t = &loaded.tensors[index];
+  /* A tensor that nothing writes has no place. */
+  *result = (hil_tensor){t->data != NULL ? t->data : loaded.arena, t->data != NULL ? t->bytes : 0,
+                         t->view.dims, t->view.rank, t->view.type};
+  return true;
+}
+
+static bool listed_tensor(fb_vector list, size_t index, hil_tensor *result) {
+  return is_ready && index < list.count &&
+         hil_engine_tensor((size_t)((const int32_t *)list.items)[index], result);
+}
+
+bool hil_engine_input(size_t index, hil_tensor *result) {
+  return listed_tensor(loaded.inputs, index, result);
+}
+
+bool hil_engine_output(size_t index, hil_tensor *result) {
+  return listed_tensor(loaded.outputs, index, result);
+}
+
+/* Kept whole, so that an empty layer runs the very instructions that a real one does. */
+static __attribute__((noinline)) hil_status run_nodes(const node *n, uint32_t count) {
+  for (; count != 0; count--, n++) {
+    hil_layer_begin();
+    fence_around(&loaded, n);
+    n->run(n);
+    fence_remove(&loaded, n);
+    hil_layer_end();
+  }
+  return HIL_OK;
+}
+
+hil_status hil_engine_invoke(void) {
+  if (is_ready) return run_nodes(loaded.nodes, loaded.node_count);
+  hil_log("no model is loaded\n");
+  return HIL_REFUSED;
+}
+
+static void run_nothing(const node *n) { (void)n; }
+
+hil_status hil_engine_empty_layer(void) {
+  static const node nothing = {.run = run_nothing};
+  return run_nodes(&nothing, 1);
+}

@@ -1,0 +1,76 @@
+/* The model's tensors. */
+#include <float.h>
+
+#include "graph.h"
+#include "schema.h"
+
+hk_verdict tensor_set_shape(tensor *t, const int32_t *dims, uint32_t rank) {
+  HK_SUPPORT(rank <= HK_MAX_RANK, "its rank is above 8");
+  /* An empty tensor's other dimensions are bounded too, since kernels multiply them. */
+  uint64_t bound = hk_element_bytes(t->view.type) != 0 ? hk_element_bytes(t->view.type) : 1;
+  for (uint32_t i = 0; i < rank; i++) {
+    HK_REQUIRE(dims[i] >= 0, "a dimension is negative");
+    if (dims[i] != 0) bound *= (uint32_t)dims[i];
+    HK_SUPPORT(bound <= MAX_TENSOR_BYTES, "it is larger than 1 GB");
+  }
+  t->view.dims = dims;
+  t->view.rank = (uint8_t)rank;
+  t->bytes = hk_pitch(&t->view, -1);
+  return HK_ACCEPT;
+}
+
+static fb_table quantization_of(graph *g, const tensor *t) {
+  return fb_child((fb_table){&g->model, t->table}, TENSOR_QUANTIZATION);
+}
+
+static hk_verdict check_quantization(fb_table table) {
+  HK_SUPPORT(fb_byte(table, QUANTIZATION_DETAILS_TYPE) == 0, "its quantization is not affine");
+  const fb_vector scales = fb_items(table, QUANTIZATION_SCALES, sizeof(float));
+  for (uint32_t i = 0; i < scales.count; i++) {
+    const float scale = ((const float *)scales.items)[i];
+    HK_REQUIRE(scale >= 0 && scale <= FLT_MAX, "a scale is negative or not finite");
+  }
+  return HK_ACCEPT;
+}
+
+hk_verdict tensor_read(graph *g, tensor *t, fb_table table, fb_vector buffers) {
+  *t = (tensor){.view.type = fb_byte(table, TENSOR_TYPE),
+                .table = table.position,
+                .born = UNWRITTEN,
+                .dies = UNWRITTEN};
+  const fb_vector shape = fb_items(table, TENSOR_SHAPE, sizeof(int32_t));
+  HK_TRY(tensor_set_shape(t, shape.items, shape.count));
+  HK_TRY(check_quantization(quantization_of(g, t)));
+  HK_SUPPORT(!fb_byte(table, TENSOR_IS_VARIABLE), "it is a variable");
+  HK_SUPPORT(!fb_has(table, TENSOR_SPARSITY), "it is sparse");
+
+  const uint32_t index = (uint32_t)fb_int(table, TENSOR_BUFFER, 0);
+  if (index == 0 && buffers.count == 0) return HK_ACCEPT;
+  const fb_table buffer = fb_table_at(&g->model, buffers, index);
+  HK_SUPPORT((uint32_t)fb_int(buffer, BUFFER_OFFSET, 0) <= 1 &&
+                 fb_int(table, TENSOR_EXTERNAL_BUFFER, 0) == 0,
+             "its data lies outside the model");
+  const fb_vector data = fb_items(buffer, BUFFER_DATA, 1);
+  if (data.count == 0) return HK_ACCEPT;
+  HK_REQUIRE(data.count >= t->bytes, "its data is shorter than its shape");
+  t->view.constant = data.items;
+  t->data = (uint8_t *)data.items;
+  return HK_ACCEPT;
+}
+
+hk_quantized tensor_quantized(graph *g, const tensor *t) {
+  const fb_table table = quantization_of(g, t);
+  const fb_vector scales = fb_items(table, QUANTIZATION_SCALES, sizeof(float));
+  const fb_vector zeros = fb_items(table, QUANTIZATION_ZERO_POINTS, sizeof(int64_t));
+  hk_quantized result = {.tensor = t->view, .symmetric = true};
+  if (scales.count == 0 || zeros.count == 0) return result;
+
+  /* Zero points are int64, which a model need not align to 8. */
+  const int32_t *halves = zeros.items;
+  for (uint32_t i = 0; i < 2 * zeros.count; i++) result.symmetric &= halves[i] == 0;
+  result.zero_point = halves[1] == halves[0] >> 31 ? halves[0] : INT32_MAX;
+  result.scales = scales.items;
+  result.scale_count = scales.count;
+  result.axis = fb_int(table, QUANTIZATION_AXIS, 0);
+  return result;
+}

@@ -1,0 +1,25 @@
+/* Rules and sums that several int8 kernels share. */
+#ifndef HK_PLANNING_H
+#define HK_PLANNING_H
+
+#include "../hk_int8.h"
+#include "../hk_rules.h"
+#include "fixed.h"
+
+/* One positive scale, and a zero point within the 8-bit type. */
+hk_verdict hk_check_quantized(const hk_quantized *tensor);
+/* Both are int8 and quantized. */
+hk_verdict hk_check_int8(const hk_quantized *input, const hk_quantized *output);
+hk_verdict hk_check_same_shape(const hk_tensor *input, const hk_tensor *output);
+
+hk_verdict hk_plan_range(hk_range *range, const hk_quantized *output, int32_t activation);
+
+/* `filter` is its height, its width and the output's channels. */
+hk_verdict hk_plan_window(hk_window *window, const hk_tensor *input, const hk_tensor *output,
+                          const hk_window_options *options, const int32_t filter[3]);
+
+/* `axis` is that of the filter's output channels. */
+hk_verdict hk_plan_weighting(hk_weighting *weighting, const hk_weighted_tensors *tensors,
+                             int32_t axis, int32_t activation);
+
+#endif
