@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness.core import atomic
 from harness.core.errors import InputError
 from harness.toolchain.elf import DIGEST_SECTION
 from harness.toolchain.failures import explain
@@ -52,7 +53,7 @@ def build_image(recipe: Recipe, output: Path) -> Path:
             folder / "image.elf",
             folder / "final.elf",
         )
-        _deliver(folder / "final.elf", output)
+        atomic.write_bytes(output, (folder / "final.elf").read_bytes())
     return output
 
 
@@ -117,16 +118,3 @@ def _path_names(recipe: Recipe) -> list[str]:
 def _quoted(value: str | Path) -> str:
     text = value.resolve().as_posix() if isinstance(value, Path) else value
     return f"[==[{text}]==]"
-
-
-def _deliver(image: Path, output: Path) -> None:
-    partial = output.with_name(f".{output.name}.{os.getpid()}")
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            shutil.copyfile(image, partial)
-            partial.replace(output)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from error

@@ -1,0 +1,235 @@
+// The runner's engine interface, on TFLM's MicroInterpreter.
+#include <cstring>
+#include <new>
+
+#include "arena.h"
+#include "hil_engine.h"
+#include "log.h"
+#include "resolver.h"
+#include "rounding.h"
+#include "tensorflow/lite/micro/memory_helpers.h"
+#include "tensorflow/lite/micro/micro_interpreter.h"
+#include "tensorflow/lite/micro/micro_resource_variable.h"
+#include "tensorflow/lite/schema/schema_utils.h"
+
+extern "C" __attribute__((weak)) void hil_register_kernels(hil::Kernels &kernels);
+
+namespace hil {
+namespace {
+
+class Interpreter : public tflite::MicroInterpreter {
+ public:
+  using MicroInterpreter::MicroInterpreter;
+
+  // GetTensor() would insist on a memory plan that keeps all tensors, and so on another arena.
+  const TfLiteEvalTensor &EvalTensor(int index) const {
+    return *context().GetEvalTensor(&context(), index);
+  }
+};
+
+// No destructor runs on these two: it would walk the last model's arena, which is gone by then.
+alignas(Arena) uint8_t arena_storage[sizeof(Arena)];
+alignas(Interpreter) uint8_t interpreter_storage[sizeof(Interpreter)];
+
+Resolver resolver;
+hil_engine_info info = {"tflm", HIL_TFLM_VERSION, "", false};
+const tflite::Model *model;
+Arena *arena;
+Interpreter *interpreter;
+size_t arena_used;
+uint8_t *guard;
+size_t guard_bytes;
+
+// A fault of the build that shows only once it runs, or null.
+const char *BuildFault() {
+  if (resolver.overflowed())
+    return "hil_register_kernels() adds more kernels than the image has room for";
+#ifdef TFLITE_SINGLE_ROUNDING
+  if (info.single_rounding != bool{TFLITE_SINGLE_ROUNDING}) {
+    return "--define TFLITE_SINGLE_ROUNDING contradicts how the TFLM library rounds";
+  }
+#endif
+  return nullptr;
+}
+
+template <typename Visit>
+void ForEachOperator(Visit visit) {
+  for (const tflite::SubGraph *subgraph : *model->subgraphs()) {
+    if (subgraph->operators() == nullptr) continue;
+    for (const tflite::Operator *op : *subgraph->operators()) visit(*op);
+  }
+}
+
+// TFLM would stop at the first operator that it lacks. This names them all.
+bool HasAllOperators() {
+  const auto *codes = model->operator_codes();
+  bool has_all = true;
+  for (size_t index = 0; codes != nullptr && index < codes->size(); index++) {
+    const tflite::BuiltinOperator op = tflite::GetBuiltinCode(codes->Get(index));
+    const char *custom = flatbuffers::GetCstring(codes->Get(index)->custom_code());
+    const bool is_custom = op == tflite::BuiltinOperator_CUSTOM;
+    if (is_custom ? resolver.FindOp(custom) : resolver.FindOp(op)) continue;
+    bool is_used = false;
+    ForEachOperator([&](const tflite::Operator &user) { is_used |= user.opcode_index() == index; });
+    if (!is_used) continue;
+    Log("this image lacks %s (operator code %d)\n",
+        is_custom ? custom : tflite::EnumNameBuiltinOperator(op), static_cast<int>(op));
+    has_all = false;
+  }
+  return has_all;
+}
+
+bool SameText(const flatbuffers::String *a, const flatbuffers::String *b) {
+  return std::strcmp(flatbuffers::GetCstring(a), flatbuffers::GetCstring(b)) == 0;
+}
+
+// Each subgraph that uses a variable has a handle of its own to it.
+int CountResourceVariables() {
+  int count = 0;
+  ForEachOperator([&](const tflite::Operator &op) {
+    const auto *handle = op.builtin_options_as_VarHandleOptions();
+    if (handle == nullptr) return;
+    const tflite::Operator *first = nullptr;
+    ForEachOperator([&](const tflite::Operator &other) {
+      const auto *twin = other.builtin_options_as_VarHandleOptions();
+      if (first == nullptr && twin != nullptr && SameText(twin->container(), handle->container()) &&
+          SameText(twin->shared_name(), handle->shared_name())) {
+        first = &other;
+      }
+    });
+    count += first == &op;
+  });
+  return count;
+}
+
+TfLiteStatus Allocate() {
+  tflite::MicroAllocator *allocator = arena->CreateAllocator();
+  const int count = CountResourceVariables();
+  auto *variables = count > 0 ? tflite::MicroResourceVariables::Create(allocator, count) : nullptr;
+  auto *fresh = new (interpreter_storage) Interpreter(model, resolver, allocator, variables);
+  TF_LITE_ENSURE_STATUS(fresh->AllocateTensors());
+  arena_used = fresh->arena_used_bytes();
+  guard_bytes = arena->ReserveGuard(&guard);
+  interpreter = fresh;
+  return kTfLiteOk;
+}
+
+TfLiteStatus Invoke() { return interpreter->Invoke(); }
+
+hil_status Explain(TfLiteStatus status) {
+  if (status != kTfLiteError) {
+    Log("a kernel ended the invoke early, with status %d\n", static_cast<int>(status));
+    return HIL_UNSUPPORTED;
+  }
+  if (heard == Heard::kNothing) Log("TFLM failed and gave no reason%s\n", HIL_TFLM_WHY_SILENT);
+  return heard == Heard::kNotSupported ? HIL_UNSUPPORTED : HIL_REFUSED;
+}
+
+hil_status Attempt(TfLiteStatus (*step)()) {
+  heard = Heard::kNothing;
+  if (__builtin_setjmp(out_of_room) != 0) {
+    Resolver::ResetNesting();
+    interpreter = nullptr;
+    arena_used = arena->needed();
+    Log("TFLM ran out of arena\n");
+    return HIL_NO_ROOM;
+  }
+  const TfLiteStatus status = step();
+  return status == kTfLiteOk ? HIL_OK : Explain(status);
+}
+
+// A kernel may have changed the type that the file stores.
+uint8_t SchemaType(TfLiteType type, tflite::TensorType stored) {
+  TfLiteType converted = kTfLiteNoType;
+  if (tflite::ConvertTensorType(stored, &converted) == kTfLiteOk && converted == type) {
+    return stored;
+  }
+  for (const tflite::TensorType other : tflite::EnumValuesTensorType()) {
+    if (tflite::ConvertTensorType(other, &converted) == kTfLiteOk && converted == type) {
+      return other;
+    }
+  }
+  return UINT8_MAX;
+}
+
+bool Listed(const flatbuffers::Vector<int32_t> &list, size_t index, hil_tensor *tensor) {
+  return index < list.size() && hil_engine_tensor(list.Get(index), tensor);
+}
+
+}  // namespace
+}  // namespace hil
+
+using namespace hil;
+
+const hil_engine_info *hil_engine_init(void) {
+  info.single_rounding = LibraryRoundsOnce();
+  resolver.AddStockKernels();
+  if (hil_register_kernels != nullptr) hil_register_kernels(resolver);
+  info.kernels = resolver.kernel_names();
+  return &info;
+}
+
+bool hil_engine_has_builtin(int32_t code) {
+  return resolver.FindOp(static_cast<tflite::BuiltinOperator>(code)) != nullptr;
+}
+
+const char *hil_engine_custom_op(size_t index) { return resolver.CustomName(index); }
+
+hil_status hil_engine_load(const uint8_t *bytes, size_t model_bytes, uint8_t *arena_start,
+                           size_t arena_bytes) {
+  interpreter = nullptr;
+  arena_used = guard_bytes = 0;
+  if (const char *fault = BuildFault()) {
+    Log("%s\n", fault);
+    return HIL_UNSUPPORTED;
+  }
+  const bool is_model = model_bytes >= 8 && tflite::ModelBufferHasIdentifier(bytes);
+  model = is_model ? tflite::GetModel(bytes) : nullptr;
+  if (!is_model || model->subgraphs() == nullptr || model->subgraphs()->size() == 0) {
+    Log("this is no .tflite model, or it has no subgraph\n");
+    return HIL_REFUSED;
+  }
+  if (!HasAllOperators()) return HIL_UNSUPPORTED;
+  arena = new (arena_storage) Arena(arena_start, arena_bytes);
+  return Attempt(Allocate);
+}
+
+size_t hil_engine_arena_used(void) { return arena_used; }
+
+size_t hil_engine_spare(uint8_t **start) {
+  *start = guard;
+  return guard_bytes;
+}
+
+bool hil_engine_input(size_t index, hil_tensor *tensor) {
+  return interpreter != nullptr && Listed(interpreter->inputs(), index, tensor);
+}
+
+bool hil_engine_output(size_t index, hil_tensor *tensor) {
+  return interpreter != nullptr && Listed(interpreter->outputs(), index, tensor);
+}
+
+bool hil_engine_tensor(size_t index, hil_tensor *tensor) {
+  if (interpreter == nullptr) return false;
+  const auto *stored = model->subgraphs()->Get(0)->tensors();
+  if (index >= stored->size()) return false;
+  const TfLiteEvalTensor &live = interpreter->EvalTensor(index);
+  size_t bytes = 0;
+  // A tensor that no operator touches is given no memory.
+  if (live.data.data == nullptr || tflite::TfLiteEvalTensorByteLength(&live, &bytes) != kTfLiteOk) {
+    bytes = 0;
+  }
+  tensor->data = live.data.uint8;
+  tensor->bytes = bytes;
+  tensor->dims = reinterpret_cast<const int32_t *>(live.dims->data);
+  tensor->rank = live.dims->size;
+  tensor->type = SchemaType(live.type, stored->Get(index)->type());
+  return true;
+}
+
+hil_status hil_engine_invoke(void) { return Attempt(Invoke); }
+
+hil_status hil_engine_empty_layer(void) {
+  Resolver::InvokeEmpty();
+  return HIL_OK;
+}

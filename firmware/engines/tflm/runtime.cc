@@ -1,0 +1,35 @@
+// What a C++ library expects of its surroundings. The firmware has no heap, and never exits.
+#include <cassert>
+#include <cstdlib>
+
+#include "log.h"
+
+extern "C" {
+
+void abort() {
+  hil::Log("abort() was called\n");
+  __builtin_trap();
+}
+
+void __assert_func(const char *file, int line, const char *, const char *condition) {
+  hil::Log("%s:%d: ", file, line);
+  hil::Log("assertion failed: %s\n", condition);
+  __builtin_trap();
+}
+
+void __cxa_pure_virtual() { abort(); }
+
+void *__dso_handle;
+int __aeabi_atexit(void *, void (*)(void *), void *) { return 0; }
+int atexit(void (*)()) { return 0; }
+
+// Weak, for a vendor's fork that brings a heap of its own. All other RAM belongs to the runner.
+__attribute__((weak)) void *_sbrk(ptrdiff_t) {
+  hil::Log("malloc() was called, and the firmware has no heap\n");
+  __builtin_trap();
+}
+}
+
+// Every virtual destructor names these, and the C++ library's own would bring in malloc.
+__attribute__((weak)) void operator delete(void *) noexcept {}
+__attribute__((weak)) void operator delete(void *, size_t) noexcept {}

@@ -1,0 +1,135 @@
+"""`tflm-hil build`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from harness.core.errors import InputError
+
+if TYPE_CHECKING:
+    from harness.toolchain.tflm import Plan
+
+_HOOK = "hil_register_kernels"
+
+
+def command(
+    board: Annotated[
+        str, typer.Option("--board", "-b", metavar="NAME|FILE", help="The board to build for.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="ELF", help="Where to write the image.")
+    ],
+    tflm: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="A TFLM checkout or generated project tree. Without it: the built-in engine.",
+        ),
+    ] = None,
+    tflm_lib: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE",
+            help="A library to link; repeatable. By default, the one under DIR that suits the board.",
+        ),
+    ] = None,
+    ops_from: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="MODEL", help="Link only the operators of this model; repeatable."),
+    ] = None,
+    tuned: Annotated[
+        bool, typer.Option("--tuned", help="Give TFLM our kernels for the five core operators.")
+    ] = False,
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A C, C++ or assembly file of your own; repeatable."),
+    ] = None,
+    include: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="A folder of headers; repeatable.")
+    ] = None,
+    define: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=VALUE]", help="A macro for every file compiled; repeatable."),
+    ] = None,
+) -> None:
+    """Link a firmware image, against your own TFLM library or with the built-in engine."""
+    from harness.toolchain.build import Recipe, build_image
+    from harness.toolchain.elf import read_image
+    from harness.toolchain.failures import DoesNotFit
+    from harness.toolchain.tflm import plan_tflm
+
+    if tflm is None and (tflm_lib or ops_from or tuned):
+        flag = "--tflm-lib" if tflm_lib else "--ops-from" if ops_from else "--tuned"
+        raise InputError(f"{flag} needs --tflm", "Add --tflm DIR, the tree with TFLM's headers.")
+    recipe = Recipe(
+        _chip(board),
+        sources=tuple(source or ()),
+        includes=tuple(include or ()),
+        defines=tuple(define or ()),
+    )
+    plan = None
+    if tflm is not None:
+        operators = _operators(ops_from) if ops_from else None
+        plan = plan_tflm(recipe, tflm, tflm_lib or (), operators=operators, tuned=tuned)
+        recipe = plan.recipe
+    _spare_inputs(output, [*recipe.sources, *recipe.libraries, *(ops_from or ())])
+    try:
+        image = read_image(build_image(recipe, output))
+    except DoesNotFit as error:
+        raise InputError(error.cause, _how_to_shrink(bool(plan), bool(ops_from))) from None
+
+    typer.echo(f"{output}: {image.flash_bytes:,} bytes of flash for {recipe.chip}")
+    for name, value in _facts(plan).items():
+        typer.echo(f"  {name:<10} {value}")
+    if plan and source and _HOOK not in image.symbols:
+        typer.echo(f"note: no --source file defines {_HOOK}(), so none registers a kernel")
+
+
+def _chip(name: str) -> str:
+    from harness.backends.board import find_board
+
+    board = find_board(name)
+    if board.chip is None:
+        raise InputError(
+            f"there is no firmware to build for {board.name}: it names no chip",
+            "Choose a Cortex-M board from `tflm-hil boards`, or give yours a `chip`.",
+        )
+    return board.chip
+
+
+def _operators(models: list[Path]) -> set[str]:
+    from harness.core import limits, reading
+    from harness.model.reader import read_graph
+
+    names: set[str] = set()
+    for path in models:
+        data = reading.read_bytes(path, limits.MODEL_FILE)
+        with reading.blame(path):
+            names.update(read_graph(data).op_names)
+    return names
+
+
+def _spare_inputs(output: Path, inputs: list[Path]) -> None:
+    if output.resolve() in {path.resolve() for path in inputs}:
+        raise InputError(f"-o would overwrite the input {output}", "Name another file.")
+
+
+def _how_to_shrink(is_tflm: bool, has_ops_from: bool) -> str:
+    if is_tflm and not has_ops_from:
+        return "Add --ops-from MODEL to link only the operators that a model needs."
+    if is_tflm:
+        return "Give --ops-from fewer models, or choose a board with more memory."
+    return "Choose a board with more memory."
+
+
+def _facts(plan: "Plan | None") -> dict[str, str]:
+    if plan is None:
+        return {"engine": "builtin, which is not TFLM"}
+    settings = [name for name, is_on in plan.library.settings.items() if is_on]
+    return {
+        "engine": f"tflm {plan.tree.version}".strip(),
+        "library": ", ".join(map(str, plan.library.paths)),
+        "kernels": f"{', '.join(plan.kernels)}; {len(plan.operators)} operators",
+        "settings": " ".join([f"-mfloat-abi={plan.recipe.float_abi}", *settings]),
+    }
