@@ -1,0 +1,108 @@
+"""Compare the NumPy reference with upstream TFLM on seeded random cases, by operator and type.
+
+python -m benchmarks.upstream [OP...] [-b BOARD] [--firmware ELF] [--cases N] [--seed N]
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from harness.backends.board import find_board
+from harness.backends.rig import Settings
+from harness.backends.start import start
+from harness.cases.operator import operator_case
+from harness.checks.expected import Oracle
+from harness.checks.fuzz import element_budget
+from harness.checks.fuzz_draw import find_spec, seeded_keys
+from harness.checks.judge import Judge, Options
+from harness.checks.listed import TUNED_OPERATORS
+from harness.checks.result import Result
+from harness.core.errors import HilError
+from harness.reference.registry import operators
+from harness.reference.spec import OpSpec
+
+CORE_CASES, OTHER_CASES = 2000, 500
+_COLUMNS = ("equal", "listed", "unsupported", "different")
+_SHOWN = 3
+_GIVE_UP_AFTER = 50
+
+
+def results(
+    judge: Judge, spec: OpSpec, dtype: str, elements: int, seed: int
+) -> Iterator[tuple[dict[str, Any], Result]]:
+    for number, keys in enumerate(seeded_keys(spec, dtype, elements, seed)):
+        case = operator_case(spec.name, f"random-{dtype}-{number}", keys, seed)
+        yield keys, judge.check(case)
+
+
+def verdict(result: Result) -> str:
+    if result.status == "unsupported":
+        return "unsupported"
+    if result.status == "passed":
+        return "equal" if result.expected_from == "numpy" else "different"
+    return "listed" if result.faults else "different"
+
+
+def _tally(drawn: Iterator[tuple[dict[str, Any], Result]]) -> tuple[Counter[str], list[str]]:
+    tally: Counter[str] = Counter()
+    shown = []
+    for keys, result in drawn:
+        tally[verdict(result)] += 1
+        if verdict(result) == "different" and len(shown) < _SHOWN:
+            shown.append(f"    {result.case} {json.dumps(keys)}\n    {result.detail}")
+        if tally["unsupported"] == tally.total() == _GIVE_UP_AFTER:
+            break
+    return tally, shown
+
+
+def _compare(given: argparse.Namespace, settings: Settings) -> bool:
+    specs = [find_spec(name) for name in given.ops or operators()]
+    board = find_board(given.board)
+    if given.firmware:
+        board = board.model_copy(update={"firmware": given.firmware})
+    total: Counter[str] = Counter()
+    with closing(start(board, settings)) as driver, closing(Oracle(settings)) as oracle:
+        info, judge = driver.info, Judge(driver, board.name, oracle, Options(repeats=0))
+        print(f"{board.name}: {info.engine} {info.version}, {info.rounding} rounding")
+        print(f"{'operator':<30}{'type':<9}" + "".join(f"{name:>12}" for name in _COLUMNS))
+        for spec in specs:
+            cases = given.cases or (CORE_CASES if spec.name in TUNED_OPERATORS else OTHER_CASES)
+            for dtype in spec.dtypes:
+                drawn = results(judge, spec, dtype, element_budget(info), given.seed)
+                tally, shown = _tally(islice(drawn, cases))
+                counts = "".join(f"{tally[name]:>12}" for name in _COLUMNS)
+                print(f"{spec.name:<30}{dtype:<9}{counts}", *shown, sep="\n", flush=True)
+                total += tally
+    print(f"{'all':<39}" + "".join(f"{total[name]:>12}" for name in _COLUMNS))
+    return total["equal"] > 0 and total["different"] == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ops", nargs="*", metavar="OP", help="none: every operator")
+    parser.add_argument("-b", "--board", default="host")
+    parser.add_argument("--firmware", type=Path, metavar="ELF")
+    parser.add_argument(
+        "--cases",
+        type=int,
+        help=f"for each type; none: {CORE_CASES} of a core operator, {OTHER_CASES} of another",
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    try:
+        with tempfile.TemporaryDirectory(prefix="tflm-hil-") as logs:
+            return 0 if _compare(given, Settings(Path(logs))) else 1
+    except HilError as error:
+        print(error, file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
