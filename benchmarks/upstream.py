@@ -17,10 +17,10 @@ from typing import Any
 from harness.backends.board import find_board
 from harness.backends.rig import Settings
 from harness.backends.start import start
-from harness.cases.operator import operator_case
+from harness.cases.operator import find_operator, operator_case
 from harness.checks.expected import Oracle
 from harness.checks.fuzz import element_budget
-from harness.checks.fuzz_draw import find_spec, seeded_keys
+from harness.checks.fuzz_draw import seeded_keys
 from harness.checks.judge import Judge, Options
 from harness.checks.listed import TUNED_OPERATORS
 from harness.checks.result import Result
@@ -38,7 +38,7 @@ def results(
     judge: Judge, spec: OpSpec, dtype: str, elements: int, seed: int
 ) -> Iterator[tuple[dict[str, Any], Result]]:
     for number, keys in enumerate(seeded_keys(spec, dtype, elements, seed)):
-        case = operator_case(spec.name, f"random-{dtype}-{number}", keys, seed)
+        case = operator_case(spec, f"random-{dtype}-{number}", keys, seed)
         yield keys, judge.check(case)
 
 
@@ -63,7 +63,7 @@ def _tally(drawn: Iterator[tuple[dict[str, Any], Result]]) -> tuple[Counter[str]
 
 
 def _compare(given: argparse.Namespace, settings: Settings) -> bool:
-    specs = [find_spec(name) for name in given.ops or operators()]
+    specs = [find_operator(name) for name in given.ops or operators()]
     board = find_board(given.board)
     if given.firmware:
         board = board.model_copy(update={"firmware": given.firmware})

@@ -125,7 +125,7 @@ class Search:
         return outcome
 
     def _check(self, name: str, keys: dict[str, Any]) -> Finding:
-        case = operator_case(self._spec.name, name, keys, DATA_SEED)
+        case = operator_case(self._spec, name, keys, DATA_SEED)
         result = self._judge.check(case)
         if result.status == "error":
             raise RigError(result.detail)

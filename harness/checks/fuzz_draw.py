@@ -8,10 +8,9 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from harness.cases.case import Case
-from harness.cases.operator import operator_case
+from harness.cases.operator import find_operator, operator_case
 from harness.core.errors import InputError
-from harness.core.names import suggest, unknown
-from harness.reference.registry import operators
+from harness.core.names import suggest
 from harness.reference.spec import Chooser, OpSpec
 from harness.reference.stream import Stream
 
@@ -58,12 +57,6 @@ class _Narrowed:
         return self._chooser.pick(choices)
 
 
-def find_spec(op: str) -> OpSpec:
-    if op.upper() not in operators():
-        raise unknown("operator", op, operators())
-    return operators()[op.upper()]
-
-
 def _draw(
     spec: OpSpec, chooser: Chooser, dtypes: Sequence[str], elements: int
 ) -> dict[str, Any] | None:
@@ -103,7 +96,7 @@ def operator_cases(
 
     `max_elements` is about how many values the largest tensor may hold.
     """
-    spec = find_spec(op)
+    spec = find_operator(op)
     wanted = tuple(dtype.lower() for dtype in dtypes or spec.dtypes)
     for dtype in wanted:
         if dtype not in spec.dtypes:
@@ -111,5 +104,5 @@ def operator_cases(
     if max_elements < FEWEST_ELEMENTS:
         raise InputError(f"max_elements is {max_elements}", f"Use {FEWEST_ELEMENTS} or more.")
     return salted_keys(spec, wanted, max_elements).map(
-        lambda drawn: operator_case(spec.name, f"fuzz-{drawn[0]}", drawn[1], 0)
+        lambda drawn: operator_case(spec, f"fuzz-{drawn[0]}", drawn[1], 0)
     )

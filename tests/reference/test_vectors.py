@@ -1,0 +1,100 @@
+"""What must hold of the shipped vectors and of every operator's random cases."""
+
+import functools
+from collections import Counter
+from itertools import islice
+
+import pytest
+
+from benchmarks.upstream import results, verdict
+from harness.backends.rig import Settings
+from harness.cases.load import load_cases
+from harness.cases.operator import operator_case
+from harness.checks.expected import Oracle
+from harness.checks.fuzz_draw import FEWEST_ELEMENTS, seeded_keys
+from harness.checks.judge import Judge, Options
+from harness.checks.listed import TUNED_OPERATORS
+from harness.core.shipped import VECTORS
+from harness.reference.interpreter import Interpreter
+from harness.reference.registry import operators
+from harness.reference.spec import Invalid
+
+OPERATORS = list(operators())
+ONLY_A_DEVICE_REFUSES = {"depth_to_space/rank-3"}
+
+
+@functools.cache
+def vectors(op):
+    return list(load_cases([VECTORS / f"{op.lower()}.yaml"]))
+
+
+def is_refused(case):
+    try:
+        Interpreter(case.graph).invoke(case.samples[0].inputs)
+    except Invalid:
+        return True
+    return False
+
+
+@pytest.fixture
+def judge(upstream, tmp_path):
+    return Judge(upstream, "host", Oracle(Settings(tmp_path)), Options())
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_the_reference_refuses_just_the_vectors_that_must_be_refused(op):
+    refused = {case.name for case in vectors(op) if is_refused(case)}
+    assert refused == {c.name for c in vectors(op) if c.must_refuse} - ONLY_A_DEVICE_REFUSES
+
+
+def test_the_core_operators_have_300_vectors_that_compute_and_40_each():
+    counts = Counter(op for op in TUNED_OPERATORS for case in vectors(op) if not case.must_refuse)
+    assert counts.total() >= 300
+    assert min(counts[op] for op in TUNED_OPERATORS) >= 40
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_every_listed_fault_has_a_vector_that_shows_it(op, judge):
+    for fault in operators()[op].faults:
+        is_limit = fault.symptoms == ("refusal",)
+        cases = [
+            case
+            for case in vectors(op)
+            if (is_limit or fault.name in case.known_faults)
+            and any(fault.applies(node) for node in case.graph.main.nodes)
+        ]
+        assert cases, fault.name
+        if fault.kernels != "cmsis-nn" and fault.name not in NOT_ON_THE_HOST:
+            wanted = "unsupported" if is_limit else "known"
+            assert wanted in {judge.check(case).status for case in cases}, fault.name
+
+
+NOT_ON_THE_HOST = {"space-to-depth-unchecked-block"}
+"""Faults of TFLM 90b983c2, or of Arm builds, that the host's release does not show."""
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_a_vector_names_only_faults_that_apply_to_it(op):
+    faults = {fault.name: fault for fault in operators()[op].faults}
+    for case in vectors(op):
+        for name in case.known_faults:
+            assert any(map(faults[name].applies, case.graph.main.nodes)), (case.name, name)
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_random_cases_are_valid_even_in_the_smallest_memory(op):
+    spec = operators()[op]
+    for dtype in spec.dtypes:
+        for keys in islice(seeded_keys(spec, dtype, FEWEST_ELEMENTS, 0), 10):
+            assert not is_refused(operator_case(spec, "drawn", keys)), keys
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_the_reference_equals_upstream_on_random_cases(op, judge):
+    spec, verdicts = operators()[op], set()
+    for dtype in spec.dtypes:
+        drawn = results(judge, spec, dtype, 512, seed=1)
+        for keys, result in islice(drawn, 25 if op in TUNED_OPERATORS else 5):
+            assert verdict(result) != "different", (keys, result.detail)
+            verdicts.add(verdict(result))
+    assert "equal" in verdicts
