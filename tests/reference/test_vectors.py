@@ -25,7 +25,7 @@ ONLY_A_DEVICE_REFUSES = {"depth_to_space/rank-3"}
 
 @functools.cache
 def vectors(op):
-    return list(load_cases([VECTORS / f"{op.lower()}.yaml"]))
+    return [source.build() for source in load_cases([VECTORS / f"{op.lower()}.yaml"])]
 
 
 def is_refused(case):
