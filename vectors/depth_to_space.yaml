@@ -38,8 +38,10 @@ cases:
   - name: stale-output-shape
     shape: [2, 2, 3, 12]
     block_size: 2
-    alter: {output_shape: [1, 1, 1, 1]}
+    alter: {output_shape: [2, 2, 3, 12]}
     sweep: {dtype: [float32, int8]}
+  - {name: stored-output-too-small, dtype: int8, shape: [2, 2, 3, 12], block_size: 2,
+     alter: {output_shape: [1, 1, 1, 1]}, known: depth-to-space-stale-bytes}
 
   - {name: two-inputs, shape: [1, 1, 1, 4], block_size: 2, alter: {inputs: 2}, expect: refused}
   - {name: two-outputs, shape: [1, 1, 1, 4], block_size: 2, alter: {outputs: 2}, expect: refused}

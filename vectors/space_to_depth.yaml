@@ -38,8 +38,10 @@ cases:
   - name: stale-output-shape
     shape: [2, 4, 6, 3]
     block_size: 2
-    alter: {output_shape: [1, 1, 1, 1]}
+    alter: {output_shape: [2, 4, 6, 3]}
     sweep: {dtype: [float32, int8]}
+  - {name: stored-output-too-small, dtype: int8, shape: [2, 4, 6, 3], block_size: 2,
+     alter: {output_shape: [1, 1, 1, 1]}, known: space-to-depth-stale-bytes}
 
   - {name: two-inputs, shape: [1, 2, 2, 1], block_size: 2, alter: {inputs: 2}, expect: refused}
   - {name: no-input, shape: [1, 2, 2, 1], block_size: 2, alter: {inputs: 0}, expect: refused}

@@ -14,6 +14,7 @@ cases:
     shape: [2, 5]
     axis: 1
     sweep: {dtype: [int8, int32], sizes: [[0, 5], [2, 0, 3], [5, 0], [5, -1]]}
+  - {name: empty-part-of-a-vector, dtype: int8, shape: [5], axis: 0, sizes: [2, 0, 3]}
   - {name: one-element, shape: [1], axis: 0, sizes: [1], sweep: {dtype: [float32, int8, int16, int32]}}
   - {name: vector, shape: [9], axis: -1, sizes: [4, 5], sweep: {dtype: [int8, int16]}}
   - {name: rank-5, dtype: int16, shape: [2, 1, 4, 2, 3], axis: 2, sizes: [3, 1]}

@@ -17,13 +17,12 @@ from harness.backends.device import DeviceInfo
 from harness.cases.case import Case
 from harness.cases.operator import operator_case
 from harness.checks.fuzz_draw import ELEMENTS, FEWEST_ELEMENTS, salted_keys, seeded_keys
-from harness.checks.judge import Judge
 from harness.checks.result import Result
 from harness.core.errors import HilError, RigError
 from harness.reference.spec import OpSpec
 
 DATA_SEED = 0
-"""That of `run`, so that a reproducer needs no flag. The search's own seed is in the case's name."""
+"""That of `run`, so that a finding replays without a flag. The search's seed is in its name."""
 
 _TYPE_TRIALS = 6
 _SHRINK_RUNS = 600
@@ -70,6 +69,7 @@ class Outcome:
     lacking: dict[str, str] = field(default_factory=dict)
     """The others, or the operator itself, each with the reason."""
     ran: int = 0
+    passed: int = 0
     unsupported: int = 0
     findings: dict[_Kind, Finding] = field(default_factory=dict)
 
@@ -103,7 +103,7 @@ class Search:
     """`outcome` holds what was found, even when `run` is interrupted or the rig fails."""
 
     def __init__(
-        self, judge: Judge, info: DeviceInfo, spec: OpSpec, on_example: Callable[[], object]
+        self, spec: OpSpec, info: DeviceInfo, judge: Callable[[Case], Result], on_example: Callable[[], object] = lambda: None,
     ) -> None:
         self.outcome = Outcome(spec.name)
         self._judge = judge
@@ -126,7 +126,7 @@ class Search:
 
     def _check(self, name: str, keys: dict[str, Any]) -> Finding:
         case = operator_case(self._spec, name, keys, DATA_SEED)
-        result = self._judge.check(case)
+        result = self._judge(case)
         if result.status == "error":
             raise RigError(result.detail)
         return Finding(case, keys, result)
@@ -180,6 +180,7 @@ class Search:
         self.outcome.ran += 1
         self._on_example()
         if found.result.status == "passed":
+            self.outcome.passed += 1
             return False
         if (best := self.outcome.findings.get(found.kind)) is not None:
             found = replace(found, count=best.count + 1)

@@ -7,6 +7,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from harness.model.graph import Array, Node, Shape, Tensor
 from harness.reference import choices, rules
 from harness.reference.params import Int32, Params
@@ -34,7 +36,7 @@ def _as_image(shape: Shape) -> Shape:
     return (1, 1, 1, 1, *shape)[-4:]
 
 
-def _space_to_depth(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
+def _space_to_depth(node: Node, values: Sequence[Array], _: Context | None = None) -> Sequence[Array]:
     source, block = _source_and_block(node)
     rules.rank(source, 4)
     batch, height, width, channels = source.shape
@@ -47,7 +49,7 @@ def _space_to_depth(node: Node, values: Sequence[Array], _: Context) -> Sequence
     return [blocks.reshape(batch, rows, columns, block * block * channels)]
 
 
-def _depth_to_space(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
+def _depth_to_space(node: Node, values: Sequence[Array], _: Context | None = None) -> Sequence[Array]:
     source, block = _source_and_block(node)
     rules.require(len(source.shape) <= 4, f"the input is {source}, and must have rank 4 at most")
     batch, rows, columns, depth = _as_image(source.shape)
@@ -95,6 +97,26 @@ def _draw_depth_to_space(chooser: Chooser, budget: int) -> dict[str, Any]:
     return keys | {"shape": [batch, rows, columns, channels * block**2], "block_size": block}
 
 
+def _stale_byte_count(name: str) -> Fault:
+    def applies(node: Node) -> bool:
+        return rules.output(node).size < _source_and_block(node)[0].size
+
+    def past_the_stored_size(node: Node, values: Sequence[Array]) -> Array:
+        compute = _space_to_depth if node.operator.name == "SPACE_TO_DEPTH" else _depth_to_space
+        (result,) = compute(node, values)
+        return np.arange(result.size).reshape(result.shape) >= node.outputs[0].size
+
+    return Fault(
+        name,
+        "reference",
+        ("wrong-value",),
+        "TFLM works out the output's shape but keeps the byte count of the stored one, so its "
+        "Python package copies out only that much",
+        applies,
+        past_the_stored_size,
+    )
+
+
 OPS = (
     OpSpec(
         "SPACE_TO_DEPTH",
@@ -111,6 +133,7 @@ OPS = (
                 "TFLM 90b983c2 divides by the block size without checking that it is positive",
                 lambda node: node.options.get("block_size", 0) < 1,
             ),
+            _stale_byte_count("space-to-depth-stale-bytes"),
         ),
     ),
     OpSpec(
@@ -120,5 +143,6 @@ OPS = (
         _build_depth_to_space,
         _draw_depth_to_space,
         _DTYPES,
+        faults=(_stale_byte_count("depth-to-space-stale-bytes"),),
     ),
 )

@@ -131,10 +131,11 @@ def _draw_split_v(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = choices.moved(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget, high=5)
     axis = choices.axis(chooser, len(shape))
-    cuts = [
-        chooser.integer(0, shape[axis]) for _ in range(chooser.integer(0, _MOST_DRAWN_PARTS - 1))
-    ]
-    sizes = np.diff([0, *sorted(cuts), shape[axis]]).tolist()
+    count = chooser.integer(1, _MOST_DRAWN_PARTS - 1)
+    cuts = {chooser.integer(0, shape[axis]) for _ in range(count - 1)}
+    sizes = np.diff(sorted({0, *cuts, shape[axis]})).tolist()
+    if chooser.integer(0, 9) == 9:  # Seldom, since TFLM has no empty tensors.
+        sizes.insert(chooser.integer(0, len(sizes)), 0)
     if choices.flag(chooser):
         sizes[chooser.integer(0, len(sizes) - 1)] = -1
     return keys | {"shape": shape, "axis": axis, "sizes": sizes}
@@ -174,6 +175,13 @@ OPS = (
                 "TFLM never reads the sizes: it copies by the stored output shapes, even past the "
                 "input, or halts if built without NDEBUG",
                 _has_wrong_sizes,
+            ),
+            Fault(
+                "split-v-no-empty-parts",
+                "any",
+                ("refusal",),
+                "TFLM takes an empty output of rank 2 or more for a dynamic tensor",
+                lambda node: any(part.size == 0 and len(part.shape) > 1 for part in node.outputs),
             ),
         ),
     ),
