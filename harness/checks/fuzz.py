@@ -103,7 +103,11 @@ class Search:
     """`outcome` holds what was found, even when `run` is interrupted or the rig fails."""
 
     def __init__(
-        self, spec: OpSpec, info: DeviceInfo, judge: Callable[[Case], Result], on_example: Callable[[], object] = lambda: None,
+        self,
+        spec: OpSpec,
+        info: DeviceInfo,
+        judge: Callable[[Case], Result],
+        on_example: Callable[[], object] = lambda: None,
     ) -> None:
         self.outcome = Outcome(spec.name)
         self._judge = judge

@@ -36,7 +36,9 @@ def _as_image(shape: Shape) -> Shape:
     return (1, 1, 1, 1, *shape)[-4:]
 
 
-def _space_to_depth(node: Node, values: Sequence[Array], _: Context | None = None) -> Sequence[Array]:
+def _space_to_depth(
+    node: Node, values: Sequence[Array], _: Context | None = None
+) -> Sequence[Array]:
     source, block = _source_and_block(node)
     rules.rank(source, 4)
     batch, height, width, channels = source.shape
@@ -49,7 +51,9 @@ def _space_to_depth(node: Node, values: Sequence[Array], _: Context | None = Non
     return [blocks.reshape(batch, rows, columns, block * block * channels)]
 
 
-def _depth_to_space(node: Node, values: Sequence[Array], _: Context | None = None) -> Sequence[Array]:
+def _depth_to_space(
+    node: Node, values: Sequence[Array], _: Context | None = None
+) -> Sequence[Array]:
     source, block = _source_and_block(node)
     rules.require(len(source.shape) <= 4, f"the input is {source}, and must have rank 4 at most")
     batch, rows, columns, depth = _as_image(source.shape)

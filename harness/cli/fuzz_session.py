@@ -1,0 +1,119 @@
+"""Fuzz a board one operator after another, and show and write what each search found."""
+
+import shlex
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from hypothesis.configuration import set_hypothesis_home_dir
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from harness.cases.operator import find_operator
+from harness.checks.bench import Bench, Lab
+from harness.checks.fuzz import Outcome, Search
+from harness.checks.fuzz_files import finding_result, search_result, write_reproducer
+from harness.checks.result import Result
+from harness.checks.run import Run
+from harness.checks.selection import select
+from harness.core.errors import RigError
+from harness.reference.registry import operators
+from harness.reference.spec import OpSpec
+from harness.reports import terminal
+from harness.reports.files import write_reports
+
+_DEFAULT_FOLDER = Path("findings")
+_HEADINGS = ("operator", "types", "examples", "passed", "unsupported", "new", "listed")
+
+
+class _Session:
+    def __init__(self, bench: Bench, lab: Lab, folder: Path, board_flags: Sequence[str]) -> None:
+        self.console = Console(highlight=False)
+        self.outcomes: list[Outcome] = []
+        self.results: list[Result] = []
+        self._bench = bench
+        self._lab = lab
+        self._folder = folder
+        self._board_flags = board_flags
+        self._info = bench.driver().info
+
+    def offered(self) -> list[OpSpec]:
+        present = self._info.operators
+        return [spec for name, spec in operators().items() if present is None or name in present]
+
+    def search(self, spec: OpSpec, examples: int, seed: int) -> None:
+        columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+        hidden = not self.console.is_terminal
+        bar = Progress(*columns, console=self.console, transient=True, disable=hidden)
+        task = bar.add_task(spec.name, total=examples)
+        search = Search(spec, self._info, self._bench.judge, lambda: bar.advance(task))
+        try:
+            with bar:
+                search.run(examples, seed)
+        finally:
+            self._keep(search.outcome)
+        if result := search_result(search.outcome, self._bench.board.name, self._info.engine):
+            self.results.append(result)
+            for line in result.notes if result.passed else (result.detail,):
+                terminal.say(self.console, f"{spec.name}: {line}", "yellow")
+
+    def _keep(self, outcome: Outcome) -> None:
+        self.outcomes.append(outcome)
+        for finding in outcome.findings.values():
+            path = write_reproducer(finding, self._lab.oracle, self._info.rounding, self._folder)
+            replay = shlex.join(["tflm-hil", "run", str(path), *self._board_flags])
+            self.results.append(finding_result(finding, replay))
+            terminal.show_result(self.console, Run((), (self._bench.record,)), self.results[-1])
+
+    def summarise(self, run: Run) -> int:
+        rows = []
+        for each in self.outcomes:
+            listed = sum(finding.is_listed for finding in each.findings.values())
+            counts = (each.ran, each.passed, each.unsupported, len(each.findings) - listed, listed)
+            rows.append((each.op, " ".join(each.dtypes), *counts))
+        self.console.print()
+        self.console.print(terminal.table(_HEADINGS, rows, words=2))
+        ran, new, listed = (sum(int(row[column]) for row in rows) for column in (2, 5, 6))
+        where = f"{self._bench.board.name} ({self._bench.record.engine_label})"
+        words = f"{ran:,} examples on {where}, seed {run.seed}; faults: {new} new, {listed} listed"
+        code, reason = run.verdict()
+        ending = "" if code in (0, 1) else f"\n{reason}"
+        terminal.say(self.console, f"\n{words}{ending}", "bold red" if code else "bold green")
+        return code
+
+
+def fuzz(
+    ops: Sequence[str],
+    board: str,
+    firmware: Path | None,
+    examples: int,
+    seed: int,
+    out: Path | None,
+    allow_erase: bool,
+) -> int:
+    """Give the exit code. However the search ends, what it found until then is written."""
+    named = list({spec.name: spec for spec in map(find_operator, ops)}.values())
+    (chosen,) = select([board], firmware=firmware).boards
+    flags = ["-b", board, *(["--firmware", str(firmware)] if firmware else [])]
+    with (
+        closing(Lab.open(out, allow_erase=allow_erase)) as lab,
+        # Counts play no part here, so silicon need not repeat a case.
+        closing(Bench(chosen.model_copy(update={"repeats": 0}), lab)) as bench,
+    ):
+        # Hypothesis would leave a cache in the working directory.
+        set_hypothesis_home_dir(lab.settings.log_dir / "hypothesis")
+        session = _Session(bench, lab, out or _DEFAULT_FOLDER, flags)
+        partial = True
+        try:
+            for spec in named or session.offered():
+                session.search(spec, examples, seed)
+            partial = False
+        except RigError as error:
+            failure = Result(chosen.name, bench.record.engine, "fuzz", (), "error", str(error))
+            session.results.append(failure)
+            terminal.show_result(session.console, Run((), (bench.record,)), failure)
+        finally:
+            run = Run(tuple(session.results), (bench.record,), seed, partial)
+            if out is not None:
+                write_reports(run, out)
+        return session.summarise(run)
