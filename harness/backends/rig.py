@@ -33,8 +33,18 @@ class Rig(ABC):
     """Whether the firmware's counts are timer ticks under QEMU's `-icount`."""
     speed: float = 20e6
     """Instructions a second, at the least, for deadlines."""
+    patience: float = 5.0
+    """Seconds to wait for a greeting or a reply. Every deadline has this much on top."""
+    log: Path | None = None
+    """The emulator's or probe's own log, for messages."""
+    when_silent: str = ""
+    """Advice for when the board does not greet."""
     write_ram: Callable[[int, bytes], None] | None = None
     """A way round the serial line, given an address."""
+    read_ram: Callable[[int, int], bytes] | None = None
+    """The way back, given an address and a size. It must work while the firmware hangs."""
+    direct_from: int = 4096
+    """The size from which a transfer goes round the serial line."""
     write_flash: Callable[[int, bytes], None] | None = None
     """Program the model slot. This may reset the board, so `connect` is called after it."""
 
@@ -47,6 +57,10 @@ class Rig(ABC):
 
     def failure(self) -> str | None:
         """Why the rig itself is down, such as an emulator that was killed. None if it is up."""
+        return None
+
+    def program_counter(self) -> int | None:
+        """Where a firmware that hangs is, if the rig can tell."""
         return None
 
     @abstractmethod

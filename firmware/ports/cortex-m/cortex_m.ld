@@ -58,9 +58,9 @@ SECTIONS
     *(.bss .bss.* COMMON)
     . = ALIGN(4);
     hil_bss_end = .;
-    hil_frame_start = .;
+    hil_inbox_start = .;
     . += hil_chunk_bytes + 16;
-    hil_frame_end = .;
+    hil_inbox_end = .;
     . = ALIGN(16);
     hil_static_end = .;
   } > RAM AT > RAM

@@ -27,7 +27,7 @@
 #define HAS_MAIN_EXTENSION (__ARM_ARCH_ISA_THUMB >= 2)
 
 extern uint8_t hil_stack_limit[], hil_stack_top[], hil_handler_stack_top[];
-extern uint8_t hil_frame_start[], hil_frame_end[];
+extern uint8_t hil_inbox_start[], hil_inbox_end[];
 extern uint8_t hil_pool_start[], hil_pool_end[];
 extern const uint8_t hil_slot_start[], hil_slot_end[];
 extern const uint8_t hil_build_note[], hil_build_note_end[];

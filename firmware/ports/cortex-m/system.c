@@ -13,8 +13,8 @@ void cortex_m_run(hil_port_info *port) {
   port->pool_bytes = span(hil_pool_start, hil_pool_end);
   port->slot_bytes = span(hil_slot_start, hil_slot_end);
   port->slot = port->slot_bytes ? hil_slot_start : NULL;
-  port->frame = hil_frame_start;
-  port->frame_bytes = span(hil_frame_start, hil_frame_end);
+  port->frame = hil_inbox_start;
+  port->frame_bytes = span(hil_inbox_start, hil_inbox_end);
   port->stack_limit = hil_stack_limit;
   port->stack_bytes = span(hil_stack_limit, hil_stack_top);
   const size_t note_bytes = span(hil_build_note, hil_build_note_end);

@@ -1,0 +1,95 @@
+"""Where a job's model and arena go in the device's memory.
+
+The pool holds, in this order and with guards between them: the model unless it is in flash, the
+layers' counts, and the arena.
+"""
+
+import zlib
+from dataclasses import dataclass, replace
+
+from harness.backends.device import Job, Placement
+from harness.core.errors import NoRoom, Unsupported
+from harness.model.graph import Graph
+from harness.wire.messages import Greeting, Layout
+from harness.wire.protocol import IN_SLOT
+
+COUNT_BYTES = 8
+_ALIGNMENT = 16
+
+
+@dataclass(frozen=True)
+class Plan:
+    place: Placement
+    layout: Layout
+    room: int
+    """The largest arena that would fit."""
+
+
+def plans(job: Job, greeting: Greeting, wanted: Placement | None, can_flash: bool) -> list[Plan]:
+    """The layouts to try in turn, each with more room than the last. There is at least one."""
+    slot_bytes = greeting.slot_bytes if can_flash else 0
+    if wanted == "flash" and not slot_bytes:
+        lack = "its backend cannot write flash" if greeting.slot_bytes else "it has no flash slot"
+        raise Unsupported(f"the model cannot go to this board's flash: {lack}", "Leave it in RAM.")
+    places: list[Placement] = [] if wanted == "flash" else ["ram"]
+    if wanted != "ram" and 0 < len(job.model) <= slot_bytes:
+        places.append("flash")
+
+    largest = [_largest(job, greeting, place) for place in places]
+    fitting = [plan for plan in largest if plan.room >= max(job.arena_bytes or 0, 1)]
+    if not fitting:
+        raise _no_room(job, greeting, largest, slot_bytes if wanted != "ram" else 0)
+    if job.arena_bytes is not None:
+        return [_with_arena(fitting[0], job.arena_bytes)]
+    # Filling megabytes would take longer than all the rest of a small case.
+    ample = _ample_arena(job.graph)
+    return [_with_arena(fitting[0], ample), *fitting] if ample < fitting[0].room else fitting
+
+
+def arena_too_small(plan: Plan, greeting: Greeting, needed: int, log: str) -> NoRoom:
+    given = plan.layout.arena_bytes
+    need = f"at least {needed}" if needed > given else f"more than {given}"
+    cause = f"the arena needs {need} bytes, and has {given}"
+    if given == plan.room:
+        cause += f" of the board's {greeting.pool_bytes}"
+        if plan.place == "ram":
+            cause += f", beside a model of {plan.layout.model_bytes}"
+    return NoRoom(f"{cause}\n{log}".strip())
+
+
+def _largest(job: Job, greeting: Greeting, place: Placement) -> Plan:
+    guard = _aligned(greeting.guard_bytes)
+    model = guard if place == "ram" else IN_SLOT
+    counts = _aligned(model + len(job.model) + guard) if place == "ram" else 0
+    layers = max(len(job.graph.main.operators), 1)
+    arena = _aligned(counts + layers * COUNT_BYTES + guard)
+    room = (greeting.pool_bytes - arena - guard) // _ALIGNMENT * _ALIGNMENT
+    crc = zlib.crc32(job.model)
+    return Plan(
+        place, Layout(model, len(job.model), crc, counts, layers, arena, room, job.fill), room
+    )
+
+
+def _with_arena(plan: Plan, arena_bytes: int) -> Plan:
+    return replace(plan, layout=replace(plan.layout, arena_bytes=arena_bytes))
+
+
+def _ample_arena(graph: Graph) -> int:
+    """Every tensor at once, with scratch and per-channel data of 8 bytes an element."""
+    tensors = [tensor for subgraph in graph.subgraphs for tensor in subgraph.tensors]
+    elements = sum(abs(t.size) if t.data is None else abs(sum(t.shape)) for t in tensors)
+    return _aligned(16 * 1024 + 256 * len(tensors) + 16 * elements)
+
+
+def _no_room(job: Job, greeting: Greeting, largest: list[Plan], slot_bytes: int) -> NoRoom:
+    model = f"the model needs {len(job.model)} bytes"
+    if not largest:
+        return NoRoom(f"{model}, and the board's flash slot has {slot_bytes}")
+    if (room := largest[-1].room) > 0:
+        return NoRoom(f"the arena needs {job.arena_bytes} bytes, and the board has room for {room}")
+    slot = f" and a flash slot of {slot_bytes}" if slot_bytes else ""
+    return NoRoom(f"{model} and an arena, and the board has {greeting.pool_bytes} of RAM{slot}")
+
+
+def _aligned(size: int) -> int:
+    return -(-size // _ALIGNMENT) * _ALIGNMENT
