@@ -2,17 +2,15 @@
 #include "planning.h"
 #include "weighted.h"
 
-/* With one scale for all weights, TFLM multiplies the scales in float32 and checks the bias's. */
-static hk_verdict plan_single_factor(const hk_weighted_tensors *tensors) {
-  const float input = tensors->input.scales[0], filter = tensors->filter.scales[0];
-  const double output = (double)tensors->output.scales[0];
-  if (tensors->bias != NULL) {
-    const double bias = tensors->bias->scale_count != 0 ? (double)tensors->bias->scales[0] : 0;
-    const double error = ((double)input * (double)filter - bias) / output;
-    HK_REQUIRE(error >= -0.02 && error <= 0.02,
-               "the bias's scale is not the input's times the weights'");
-  }
-  return hk_make_factor(tensors->factors, (double)(input * filter) / output);
+/* The bias is added to the sum as it is. TFLM checks its scale only here, and only this far. */
+static hk_verdict check_bias_scale(const hk_weighted_tensors *tensors) {
+  if (tensors->bias == NULL || tensors->filter.scale_count != 1) return HK_ACCEPT;
+  const double sum = (double)tensors->input.scales[0] * (double)tensors->filter.scales[0];
+  const double bias = tensors->bias->scale_count != 0 ? (double)tensors->bias->scales[0] : 0;
+  const double error = (sum - bias) / (double)tensors->output.scales[0];
+  HK_REQUIRE(error >= -0.02 && error <= 0.02,
+             "the bias's scale is not the input's times the weights'");
+  return HK_ACCEPT;
 }
 
 hk_verdict hk_plan_dense(hk_dense *plan, const hk_weighted_tensors *tensors, int32_t activation) {
@@ -28,7 +26,7 @@ hk_verdict hk_plan_dense(hk_dense *plan, const hk_weighted_tensors *tensors, int
                  hk_span(output, 0, output->rank - 1) == plan->rows,
              "the stored output shape disagrees with the weights");
   HK_TRY(hk_plan_weighting(&plan->weighting, tensors, 0, activation));
-  return tensors->filter.scale_count == 1 ? plan_single_factor(tensors) : HK_ACCEPT;
+  return check_bias_scale(tensors);
 }
 
 void hk_run_dense(const hk_dense *plan, const hk_weighted_data *data) {
