@@ -89,6 +89,8 @@ class Chip:
             loader = MemoryLoader(self._session, smart_flash=False)
             for address, data in blocks:
                 loader.add_data(address, data)
+            # Half a program must not be left running.
+            self._session.options["resume_on_disconnect"] = False
             loader.commit()
             # The reset empties flash caches; and pyOCD itself never notices a bad write.
             self._target.reset_and_halt()
@@ -98,6 +100,7 @@ class Chip:
                     "Check `target:`, the board's power and write protection, "
                     "or lower `frequency:`.",
                 )
+            self._session.options["resume_on_disconnect"] = True
         return True
 
     def halt_at_reset(self) -> None:
@@ -107,6 +110,16 @@ class Chip:
     def run(self) -> None:
         with self._doing("start"):
             self._target.resume()
+
+    def read(self, address: int, size: int) -> bytes:
+        with self._doing("read"):
+            return bytes(self._target.read_memory_block8(address, size))
+
+    def program_counter(self) -> int:
+        """The core stays halted."""
+        with self._doing("halt"):
+            self._target.halt()
+            return int(self._target.read_core_register("pc"))
 
     def close(self) -> None:
         with suppress(RigError), self._doing("disconnect from"):

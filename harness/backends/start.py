@@ -1,7 +1,5 @@
 """Turn a `Board` into a running `Driver`. A backend's libraries load only for its boards."""
 
-import shutil
-
 from harness.backends.board import Board
 from harness.backends.device import Driver
 from harness.backends.rig import Rig, Settings
@@ -22,15 +20,10 @@ def start(board: Board, settings: Settings, *, wait: float | None = None) -> Dri
 
     from harness.backends.wired import WiredDriver
 
-    rig = open_rig(board, settings, wait)
-    try:
-        return WiredDriver(rig, board.name, settings, board.model_in)
-    except BaseException:
-        rig.close()
-        raise
+    return WiredDriver(_rig(board, settings, wait), board.name, settings, board.model_in)
 
 
-def open_rig(board: Board, settings: Settings, wait: float | None = None) -> Rig:
+def _rig(board: Board, settings: Settings, wait: float | None) -> Rig:
     if board.backend == "qemu":
         from harness.backends.qemu import QemuRig
 
@@ -56,9 +49,15 @@ def missing(board: Board) -> str | None:
 
         return why_absent()
     emulator = board.emulator or board.backend
-    if emulator == "qemu" and shutil.which("qemu-system-arm") is None:
-        return (
-            "qemu-system-arm is not on PATH. "
-            "Install it with `apt install qemu-system-arm` or `brew install qemu`."
-        )
+    if emulator == "qemu":
+        from harness.backends import qemu_process
+
+        return qemu_process.why_absent()
+    if emulator == "renode":
+        from harness.backends.renode_install import find_renode
+
+        try:
+            find_renode()
+        except RigError as error:
+            return f"{error.cause}. {error.mend}"
     return None

@@ -1,0 +1,135 @@
+"""What this machine has for each kind of board. It opens no port, since that can reset a board."""
+
+import importlib.metadata
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.backends import qemu_process
+from harness.backends.board import find_board, shipped_boards
+from harness.backends.lock import lock_folder
+from harness.backends.pyocd_probes import connected_probes
+from harness.backends.renode_install import find_renode
+from harness.backends.serial_find import usb_ports
+from harness.backends.serial_line import PERMISSION_MEND
+from harness.backends.start import missing
+from harness.core.errors import HilError
+from harness.toolchain.tools import find_tools, run
+
+_PROBE_VENDORS = {"0d28": "DAPLink", "0483": "ST-Link", "1366": "J-Link"}
+_ST_LINK_PRODUCTS = "37"
+"""How an ST-Link's product id begins. ST's vendor id is on many other devices."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    mend: str = ""
+    """Empty when nothing is wrong."""
+
+
+def survey() -> dict[str, list[Finding]]:
+    return {
+        "Software": [*_backends(), _images(), _toolchain()],
+        "Debug probes": [*_probes(), *usb_permissions()],
+        "Serial ports": list(_ports()),
+        "Board locks": [_locks()],
+    }
+
+
+def _backends() -> Iterator[Finding]:
+    for board, name, describe in (
+        ("host", "tflite-micro", lambda: _package("tflite-micro")),
+        ("qemu-m4", "QEMU", qemu_process.version),
+        ("renode-nrf52840", "Renode", lambda: f"Renode at {find_renode()}"),
+    ):
+        if reason := missing(find_board(board)):
+            yield Finding(f"{name}, for boards such as {board}", reason)
+        else:
+            yield Finding(describe())
+    yield Finding(_package("pyocd"))
+
+
+def _package(name: str) -> str:
+    return f"{name} {importlib.metadata.version(name)}"
+
+
+def _version(program: Path) -> str:
+    return run(program, "--version").stdout.partition("\n")[0]
+
+
+def _images() -> Finding:
+    images = {board.image for board in shipped_boards().values() if board.has_image}
+    if absent := sorted(image.name for image in images if not image.is_file()):
+        return Finding(
+            f"prebuilt images are absent: {', '.join(absent)}",
+            "Install tflm-hil again, or in a checkout run `python -m harness.toolchain.prebuilt`.",
+        )
+    return Finding(f"{len(images)} prebuilt images")
+
+
+def _toolchain() -> Finding:
+    try:
+        tools = find_tools()
+        return Finding(f"{_version(tools.gcc)}; {_version(tools.cmake)}")
+    except HilError as error:
+        return Finding(error.cause, error.mend)
+
+
+def _probes() -> list[Finding]:
+    try:
+        found = [Finding(f"{each.unique_id}  {each.description}") for each in connected_probes()]
+    except HilError as error:
+        return [Finding(error.cause, "Check that libusb loads: `pyocd list -vv` says more.")]
+    mend = "Only real boards need one: plug the board in by its debug USB port."
+    return found or [Finding("none found", f"{mend} A J-Link needs SEGGER's J-Link software.")]
+
+
+def usb_permissions(
+    devices: Path = Path("/sys/bus/usb/devices"), nodes: Path = Path("/dev/bus/usb")
+) -> Iterator[Finding]:
+    """Probes that Linux sees and this user cannot open. pyOCD leaves them out of its list."""
+    for vendor_file in sorted(devices.glob("*/idVendor")):
+        try:
+            vendor, product, bus, number = (
+                vendor_file.with_name(name).read_text().strip()
+                for name in ("idVendor", "idProduct", "busnum", "devnum")
+            )
+        except OSError:
+            continue
+        kind = _PROBE_VENDORS.get(vendor)
+        if not kind or (kind == "ST-Link" and not product.startswith(_ST_LINK_PRODUCTS)):
+            continue
+        node = nodes / bus.zfill(3) / number.zfill(3)
+        if not os.access(node, os.R_OK | os.W_OK):
+            rule = f'SUBSYSTEMS=="usb", ATTRS{{idVendor}}=="{vendor}", TAG+="uaccess"'
+            yield Finding(
+                f"no permission to use the {kind} at {node}",
+                f'Put `{rule}, GROUP="dialout"` in /etc/udev/rules.d/50-probes.rules, '
+                "and plug it in again.",
+            )
+
+
+def _ports() -> Iterator[Finding]:
+    ports = usb_ports()
+    if not ports:
+        yield Finding(
+            "none on USB", "Only real boards need one: check that the cable carries data."
+        )
+    for port in ports:
+        if os.name == "nt" or os.access(port.name, os.R_OK | os.W_OK):
+            yield Finding(f"{port}  {port.description}")
+        else:
+            yield Finding(f"no permission to open {port}", PERMISSION_MEND)
+
+
+def _locks() -> Finding:
+    folder = lock_folder()
+    nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    if nearest.is_dir() and os.access(nearest, os.W_OK):
+        return Finding(str(folder))
+    return Finding(
+        f"cannot write to {folder}",
+        "Let every user write to that folder, or name another in TFLM_HIL_LOCK_DIR.",
+    )

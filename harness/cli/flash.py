@@ -1,0 +1,53 @@
+"""`tflm-hil flash`"""
+
+import shutil
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.core.errors import InputError, RigError
+
+
+def command(
+    board: Annotated[
+        str, typer.Option("--board", "-b", metavar="NAME|FILE", help="A pyOCD board.")
+    ],
+    firmware: Annotated[
+        Path | None, typer.Option(metavar="ELF", help="In place of the board's own image.")
+    ] = None,
+    allow_erase: Annotated[
+        bool, typer.Option("--allow-erase", help="Erase the whole chip if it is locked.")
+    ] = False,
+) -> None:
+    """Program a board, read it back, and check that it answers with that build."""
+    from harness.backends.board import find_board
+    from harness.backends.pyocd import PyocdRig
+    from harness.backends.rig import Settings
+    from harness.backends.start import missing
+    from harness.backends.wired import WiredDriver
+
+    chosen = find_board(board)
+    if chosen.backend != "pyocd":
+        raise InputError(
+            f"{chosen.name} is a {chosen.backend} board, and only a pyocd board can be flashed",
+            "Program a serial board with its maker's tools. Other boards need no flashing.",
+        )
+    if firmware:
+        chosen = chosen.model_copy(update={"firmware": firmware})
+    if reason := missing(chosen):
+        raise RigError(reason)
+    # The folder stays after a failure, since the error may name a log in it.
+    settings = Settings(Path(tempfile.mkdtemp(prefix="tflm-hil-")), allow_erase=allow_erase)
+    with (
+        closing(PyocdRig(chosen, settings)) as rig,
+        closing(WiredDriver(rig, chosen.name, settings, None)) as driver,
+    ):
+        info = driver.info
+    shutil.rmtree(settings.log_dir, ignore_errors=True)
+    written = rig.programmed_bytes
+    did = f"programmed and read back {written} bytes of" if written else "already holds"
+    print(f"{chosen.name}: {did} {chosen.image}")
+    print(f"it answers as build {info.build_id}, engine {info.engine} {info.version}")
