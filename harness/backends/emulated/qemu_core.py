@@ -20,7 +20,7 @@ class QemuCore:
             # The stub moves single registers only for a client that has asked for their names.
             self._gdb.request("qXfer:features:read:target.xml:0,400")
             self.emulator = qemu_process.version()
-            self._terminal = Terminal(self._qemu.port.socket)
+            self._terminal = Terminal(self._qemu.port)
         except BaseException:
             self._qemu.close()
             raise

@@ -13,7 +13,7 @@ _THUMB = 1 << 24
 
 
 class RenodeCore:
-    """A breakpoint is a branch to itself, and until it is reached the core runs only when polled."""
+    """A breakpoint is a branch to itself. Until it is reached, the core runs only when polled."""
 
     def __init__(self, board: Board, settings: Settings) -> None:
         assert board.platform is not None and board.uart is not None
