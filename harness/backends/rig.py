@@ -19,6 +19,8 @@ class Settings:
     allow_erase: bool = False
     serial_only: bool = False
     trace_wire: bool = False
+    direct_from: int | None = None
+    """Replaces the rig's own `direct_from`. About 100 is fastest, where thousands of cases run."""
 
 
 class Rig(ABC):

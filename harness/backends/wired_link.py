@@ -85,8 +85,9 @@ class Link:
         return RigError(cause, " ".join(filter(None, [*advice, f"See {logs}{more}."])))
 
     def _goes_direct(self, location: int, size: int) -> bool:
-        is_worth_it = size >= self.rig.direct_from and not location & IN_SLOT
-        return is_worth_it and not self._settings.serial_only
+        if self._settings.serial_only or location & IN_SLOT:
+            return False
+        return size >= (self._settings.direct_from or self.rig.direct_from)
 
     def _check(self, location: int, data: bytes, size: int | None = None) -> None:
         if not self.holds(location, data, size):

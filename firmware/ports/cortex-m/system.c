@@ -35,7 +35,8 @@ void cortex_m_sleep(unsigned irq, bool (*ready)(void)) {
   __asm volatile("cpsid i" ::: "memory");
   NVIC_ICPR(irq) = bit;
   NVIC_ISER(irq) = bit;
-  if (!ready()) __asm volatile("dsb\n wfi" ::: "memory");
+  /* An STM32F4 under a debugger can skip the three instructions that follow a WFI. */
+  if (!ready()) __asm volatile("dsb\n wfi\n nop\n nop\n nop" ::: "memory");
   NVIC_ICER(irq) = bit;
   cortex_m_barrier();
   __asm volatile("cpsie i" ::: "memory");
