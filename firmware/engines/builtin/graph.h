@@ -51,7 +51,9 @@ bool arena_place_tensors(graph *g);
 
 /* tensors.c */
 
+/* Only a constant gets its shape here. The others get theirs when they are first used. */
 hk_verdict tensor_read(graph *g, tensor *t, fb_table table, fb_vector buffers);
+hk_verdict tensor_take_stored_shape(graph *g, tensor *t);
 /* Sets the shape, which must outlive the tensor, and the size. */
 hk_verdict tensor_set_shape(tensor *t, const int32_t *dims, uint32_t rank);
 hk_quantized tensor_quantized(graph *g, const tensor *t);

@@ -43,19 +43,20 @@ static hk_verdict check_operators(graph *g, fb_vector codes, fb_vector operators
   return HK_ACCEPT;
 }
 
-static hk_verdict mark_written(graph *g, int32_t index, int32_t now) {
+static hk_verdict mark_written(graph *g, int32_t index, int32_t now, bool as_stored) {
   HK_REQUIRE((uint32_t)index < g->tensor_count, "a tensor index is out of range");
   tensor *t = &g->tensors[index];
   HK_REQUIRE(t->view.constant == NULL, "a constant would be overwritten");
   HK_REQUIRE(t->born == UNWRITTEN, "a tensor is written twice");
   t->born = t->dies = now;
-  return HK_ACCEPT;
+  return as_stored ? tensor_take_stored_shape(g, t) : HK_ACCEPT;
 }
 
 static hk_verdict mark_read(graph *g, int32_t index, int32_t now) {
   HK_REQUIRE((uint32_t)index < g->tensor_count, "a tensor index is out of range");
   tensor *t = &g->tensors[index];
   if (t->view.constant == NULL && t->born == UNWRITTEN) {
+    HK_TRY(tensor_take_stored_shape(g, t));
     /* A file cannot tell an empty constant from a tensor without data. */
     HK_REQUIRE(hk_elements(&t->view) == 0, "a tensor is read before it is written");
     t->view.constant = t->data = (uint8_t *)g->model.bytes;
@@ -80,7 +81,9 @@ static hk_verdict load_node(graph *g, int32_t index, fb_table op, const operator
     HK_REQUIRE(has_input(n, i) || i >= kind->min_inputs, "an input is absent");
     if (has_input(n, i)) HK_TRY(mark_read(g, n->inputs[i], index));
   }
-  for (uint32_t i = 0; i < n->output_count; i++) HK_TRY(mark_written(g, n->outputs[i], index));
+  for (uint32_t i = 0; i < n->output_count; i++) {
+    HK_TRY(mark_written(g, n->outputs[i], index, kind->output_shape == STORED));
+  }
 
   const uint8_t type = fb_byte(op, OPERATOR_OPTIONS_TYPE);
   HK_REQUIRE(type == 0 || type == kind->options_type, "its options are another operator's");
@@ -90,7 +93,7 @@ static hk_verdict load_node(graph *g, int32_t index, fb_table op, const operator
 static hk_verdict mark_edges(graph *g, fb_vector indices, int32_t now, place *at) {
   for (at->index = 0; at->index < indices.count; at->index++) {
     const int32_t index = ((const int32_t *)indices.items)[at->index];
-    HK_TRY(now == BEFORE_INVOKE ? mark_written(g, index, now) : mark_read(g, index, now));
+    HK_TRY(now == BEFORE_INVOKE ? mark_written(g, index, now, true) : mark_read(g, index, now));
   }
   return HK_ACCEPT;
 }

@@ -9,6 +9,7 @@
 typedef hk_verdict preparer(graph *g, node *n, fb_table options);
 
 enum { MANY = UINT8_MAX };
+enum { STORED, WORKED_OUT };
 
 typedef struct {
   const char *name;
@@ -16,6 +17,7 @@ typedef struct {
   uint8_t code;         /* BuiltinOperator */
   uint8_t options_type; /* its place in the BuiltinOptions union */
   uint8_t min_inputs, max_inputs, max_outputs;
+  uint8_t output_shape; /* STORED in the file, or WORKED_OUT by `prepare` */
 } operator_kind;
 
 /* NULL if the engine lacks it. */

@@ -166,6 +166,7 @@ static void run_quantize(const node *n) {
 hk_verdict prepare_quantize(graph *g, node *n, fb_table options) {
   (void)options;
   const ends e = ends_of(g, n);
+  HK_REQUIRE(e.out.tensor.type != HK_FLOAT32, "the output must be an integer type");
   if (e.in.tensor.type == HK_FLOAT32) {
     HK_TRY(begin_plan(g, n, run_quantize, 1, sizeof(hk_affine)));
     return hk_plan_quantize(n->plan, &e.in.tensor, &e.out);

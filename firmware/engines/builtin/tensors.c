@@ -5,18 +5,23 @@
 #include "schema.h"
 
 hk_verdict tensor_set_shape(tensor *t, const int32_t *dims, uint32_t rank) {
-  HK_SUPPORT(rank <= HK_MAX_RANK, "its rank is above 8");
+  HK_SUPPORT(rank <= HK_MAX_RANK, "a tensor's rank is above 8");
   /* An empty tensor's other dimensions are bounded too, since kernels multiply them. */
   uint64_t bound = hk_element_bytes(t->view.type) != 0 ? hk_element_bytes(t->view.type) : 1;
   for (uint32_t i = 0; i < rank; i++) {
     HK_REQUIRE(dims[i] >= 0, "a dimension is negative");
     if (dims[i] != 0) bound *= (uint32_t)dims[i];
-    HK_SUPPORT(bound <= MAX_TENSOR_BYTES, "it is larger than 1 GB");
+    HK_SUPPORT(bound <= MAX_TENSOR_BYTES, "a tensor is larger than 1 GB");
   }
   t->view.dims = dims;
   t->view.rank = (uint8_t)rank;
   t->bytes = hk_pitch(&t->view, -1);
   return HK_ACCEPT;
+}
+
+hk_verdict tensor_take_stored_shape(graph *g, tensor *t) {
+  const fb_vector shape = fb_items((fb_table){&g->model, t->table}, TENSOR_SHAPE, sizeof(int32_t));
+  return tensor_set_shape(t, shape.items, shape.count);
 }
 
 static fb_table quantization_of(graph *g, const tensor *t) {
@@ -38,8 +43,6 @@ hk_verdict tensor_read(graph *g, tensor *t, fb_table table, fb_vector buffers) {
                 .table = table.position,
                 .born = UNWRITTEN,
                 .dies = UNWRITTEN};
-  const fb_vector shape = fb_items(table, TENSOR_SHAPE, sizeof(int32_t));
-  HK_TRY(tensor_set_shape(t, shape.items, shape.count));
   HK_TRY(check_quantization(quantization_of(g, t)));
   HK_SUPPORT(!fb_byte(table, TENSOR_IS_VARIABLE), "it is a variable");
   HK_SUPPORT(!fb_has(table, TENSOR_SPARSITY), "it is sparse");
@@ -52,6 +55,7 @@ hk_verdict tensor_read(graph *g, tensor *t, fb_table table, fb_vector buffers) {
              "its data lies outside the model");
   const fb_vector data = fb_items(buffer, BUFFER_DATA, 1);
   if (data.count == 0) return HK_ACCEPT;
+  HK_TRY(tensor_take_stored_shape(g, t));
   HK_REQUIRE(data.count >= t->bytes, "its data is shorter than its shape");
   t->view.constant = data.items;
   t->data = (uint8_t *)data.items;

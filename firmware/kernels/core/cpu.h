@@ -27,8 +27,6 @@
 #endif
 
 #define HK_INLINE static inline __attribute__((always_inline))
-/* A hot loop in a function of its own has all the registers to itself. */
-#define HK_OUTLINE static __attribute__((noinline))
 
 /* Views of memory of any type. The loose ones may lie at any address. */
 typedef struct __attribute__((may_alias)) {
