@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from harness.model.graph import Array, Node, Quantization, Tensor
 from harness.reference import rules
 from harness.reference.fixedpoint import round_half_away, saturate
-from harness.reference.spec import NotCovered, Slack
+from harness.reference.spec import Context, NotCovered, Slack
 
 TYPES = ("int8", "int16", "float32")
 
@@ -40,9 +41,9 @@ def scale(tensor: Tensor) -> float:
     return quantization(tensor).scale
 
 
-def scale32(tensor: Tensor) -> np.float32:
-    """For the kernels that work out their multipliers in float32, which shows in the result."""
-    return np.float32(scale(tensor))
+def precision(node: Node, context: Context) -> type[np.floating[Any]]:
+    """The type in which the kernel works out its multipliers. See `ratios`."""
+    return np.float32 if node.operator.name in context.float32_ratios else np.float64
 
 
 def is_asymmetric_int16(*tensors: Tensor) -> bool:
@@ -76,7 +77,8 @@ def real(values: Array, tensor: Tensor) -> Array:
 
 def quantize(reals: Array, tensor: Tensor) -> Array:
     """The nearest stored values to float32 ones."""
-    nearest = round_half_away(reals / scale32(tensor)).astype(np.float64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        nearest = round_half_away(reals / np.float32(scale(tensor))).astype(np.float64)
     return saturate(nearest + quantization(tensor).zero_point, tensor.dtype).astype(tensor.dtype)
 
 

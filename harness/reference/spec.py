@@ -33,6 +33,8 @@ class Context:
     rounding: Rounding
     run_subgraph: Callable[[int], None]
     state: dict[object, Any] = field(default_factory=dict)
+    float32_ratios: frozenset[str] = frozenset()
+    """The operators whose kernels work out their multipliers in float32. See `ratios`."""
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,6 @@ BIAS_TYPES = {"float32": ("float32",), "int8": ("int32",), "int16": ("int64", "i
 """For each type of input, the usual type of bias first."""
 
 
-def sum_scales(source: Tensor, weights: Array) -> Array:
-    """What one step of each channel's sum stands for."""
-    return weights * numbers.scale(source)
-
-
 @dataclass(frozen=True)
 class Layer:
     sums: Callable[[Node, Array, Array], Array]
@@ -32,7 +27,6 @@ class Layer:
     source: int = 0
     """The place of the input among the operator's. The weights are at 1, and the bias is last."""
     int16_biases: tuple[str, ...] = BIAS_TYPES["int16"]
-    sum_scales: Callable[[Tensor, Array], Array] = sum_scales
 
     @property
     def _bias_at(self) -> int:
@@ -47,8 +41,10 @@ class Layer:
             return [numbers.store(self._sums(node, given, values[1]) + offsets, result, activation)]
 
         numbers.cover_symmetric_int16(source, result)
-        scales = self.sum_scales(source, self._weight_scales(weights))
-        multiplier = Multiplier.of(scales / numbers.scale(result))
+        units = self._weight_scales(weights) * numbers.scale(source)
+        if len(units) == 1:
+            units = units.astype(numbers.precision(node, context)).astype(np.float64)
+        multiplier = Multiplier.of(units / numbers.scale(result))
         sums = self._sums(node, numbers.steps(given, source), values[1]).astype(np.int64) + offsets
         if self._accumulator(node, source, bias) == "int64":
             scaled = multiplier.apply_wide(sums)

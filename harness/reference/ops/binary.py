@@ -29,20 +29,15 @@ def _tensors(node: Node) -> tuple[Tensor, Tensor, Tensor]:
 
 
 def _add_or_subtract(
-    combine: _Combine,
-    precision: type[np.floating[Any]],
-    node: Node,
-    values: Sequence[Array],
-    context: Context,
+    combine: _Combine, node: Node, values: Sequence[Array], context: Context
 ) -> list[Array]:
-    """`precision` is that of the ratios of scales: TFLM has float64 in ADD and float32 in SUB."""
     first, second, result = _tensors(node)
     activation = numbers.activation(node)
     if result.dtype == "float32":
         return [numbers.store(np.asarray(combine(*values)), result, activation)]
 
     numbers.cover_symmetric_int16(first, second, result)
-    headroom = 2 ** _HEADROOM[result.dtype]
+    headroom, precision = 2 ** _HEADROOM[result.dtype], numbers.precision(node, context)
     common = precision(2 * max(numbers.scale(first), numbers.scale(second)))
     to_output = common / precision(headroom * numbers.scale(result))
     rules.cover(to_output < 1, "an output scale so far below the inputs' that TFLM halts")
@@ -146,7 +141,8 @@ def _draw_combine(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys |= choices.quantization(chooser, dtype, "other_") | calibrate.draw_output(chooser, dtype)
     ties = calibrate.draw_ties(chooser, dtype, "other_scale")
     # Tiny outputs leave no int32 for the activation's limits, and TFLM refuses them.
-    fine = min(keys.get("scale", 1), keys.get("other_scale", 1)) < 2**-8
+    usual = 2**-15 if dtype == "int16" else 2**-7
+    fine = keys.get("scale", usual) * keys.get("other_scale", usual) < 2**-20
     activation = {} if fine else calibrate.draw_activation(chooser)
     return keys | activation | (ties and ties | {"other_zero_point": 0})
 
@@ -162,8 +158,8 @@ def _selecting(name: str, first_wins: _Combine) -> OpSpec:
 
 
 OPS = (
-    _combining("ADD", np.add, functools.partial(_add_or_subtract, np.add, np.float64)),
-    _combining("SUB", np.subtract, functools.partial(_add_or_subtract, np.subtract, np.float32)),
+    _combining("ADD", np.add, functools.partial(_add_or_subtract, np.add)),
+    _combining("SUB", np.subtract, functools.partial(_add_or_subtract, np.subtract)),
     _combining("MUL", np.multiply, _multiply),
     _selecting("MINIMUM", np.less),
     _selecting("MAXIMUM", np.greater),

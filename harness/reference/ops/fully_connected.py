@@ -3,15 +3,14 @@
 import math
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field, PositiveInt
 
-from harness.model.graph import Array, Node, Tensor
+from harness.model.graph import Array, Node
 from harness.reference import choices, numbers, rules
 from harness.reference.single import single
 from harness.reference.spec import Chooser, Example, OpSpec
 from harness.reference.stream import Stream
-from harness.reference.weighted import Layer, sum_scales
+from harness.reference.weighted import Layer
 from harness.reference.weights import Weighted, draw_layer, make_parts
 
 
@@ -32,12 +31,6 @@ def _sums(node: Node, given: Array, weights: Array) -> Array:
     stored = node.outputs[0]
     fits = stored.size == sums.size and stored.shape[-1:] == sums.shape[-1:]
     return sums.reshape(stored.shape) if fits else sums
-
-
-def _sum_scales(source: Tensor, weights: Array) -> Array:
-    """With one scale for all the weights, TFLM rounds the product to float32."""
-    exact = sum_scales(source, weights)
-    return exact.astype(np.float32).astype(np.float64) if len(weights) == 1 else exact
 
 
 class FullyConnectedParams(Weighted):
@@ -78,7 +71,7 @@ def _macs(node: Node) -> int:
     return node.outputs[0].size * weights.shape[-1]
 
 
-_LAYER = Layer(_sums, weight_rank=2, sum_scales=_sum_scales)
+_LAYER = Layer(_sums, weight_rank=2)
 
 OPS = (
     OpSpec(

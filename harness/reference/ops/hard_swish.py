@@ -29,12 +29,12 @@ def _gate(fine: Array, to_thirds: Multiplier) -> Array:
     return (thirds + 2**15) >> 1
 
 
-def _int8(given: Array, source: Tensor, result: Tensor) -> Array:
+def _int8(given: Array, source: Tensor, result: Tensor, precision: type[np.floating[Any]]) -> Array:
     """All in 16 bits, the same in either rounding mode."""
     fine = numbers.steps(given, source) << _FINE_BITS
-    unit = numbers.scale32(source) / 2**_FINE_BITS
-    to_output = Multiplier.of(unit / numbers.scale32(result))
-    to_thirds = Multiplier.of(unit / np.float32(3 / 2**15))
+    unit = precision(numbers.scale(source)) / 2**_FINE_BITS
+    to_output = Multiplier.of(unit / precision(numbers.scale(result)))
+    to_thirds = Multiplier.of(unit / precision(3 / 2**15))
     rules.cover(
         -15 <= to_output.exponent <= 0 and to_thirds.exponent >= -15,
         "scales too far apart for 16-bit arithmetic",
@@ -48,7 +48,7 @@ def _compute(node: Node, values: Sequence[Array], context: Context) -> list[Arra
     source, result = numbers.one_to_one(node, _TYPES)
     if source.dtype == "float32":
         return [_real(values[0].astype(np.float64)).astype(np.float32)]
-    return [_int8(values[0], source, result)]
+    return [_int8(values[0], source, result, numbers.precision(node, context))]
 
 
 def _error(node: Node, values: Sequence[Array], output: Array) -> Array:

@@ -12,15 +12,19 @@ from harness.reference import broadcast, calibrate, choices, numbers, rules
 from harness.reference.fixedpoint import Multiplier
 from harness.reference.params import Dims, draw_quantization, draw_values
 from harness.reference.single import single
-from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec, Rounding
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 
 _CEILINGS = {"RELU": np.inf, "RELU6": 6.0}
 
 
-def _rescaled(given: Array, source: Tensor, result: Tensor, rounding: Rounding) -> Array:
-    multiplier = Multiplier.of(numbers.scale32(source) / numbers.scale32(result))
-    return multiplier.apply(numbers.steps(given, source), rounding)
+def _sloped(node: Node, given: Array, slope: float, context: Context) -> Array:
+    """The input times `slope`, in steps of the output. The sign is put on after rounding."""
+    source, result = numbers.one_to_one(node)
+    precision = numbers.precision(node, context)
+    ratio = precision(numbers.scale(source) * abs(slope)) / precision(numbers.scale(result))
+    scaled = Multiplier.of(ratio).apply(numbers.steps(given, source), context.rounding)
+    return -scaled if slope < 0 else scaled
 
 
 def _clamp(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
@@ -33,7 +37,7 @@ def _clamp(node: Node, values: Sequence[Array], context: Context) -> list[Array]
         name == "RELU6" or not numbers.is_asymmetric_int16(source, result),
         "int16 must have zero point 0",
     )
-    return [numbers.store(_rescaled(given, source, result, context.rounding), result, name)]
+    return [numbers.store(_sloped(node, given, 1, context), result, name)]
 
 
 def _leaky(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
@@ -41,11 +45,8 @@ def _leaky(node: Node, values: Sequence[Array], context: Context) -> list[Array]
     given, alpha = values[0], np.float32(node.options.get("alpha", 0.0))
     if source.dtype == "float32":
         return [np.where(given > 0, given, given * alpha)]
-    steps = numbers.steps(given, source)
-    slope = Multiplier.of(numbers.scale32(source) * abs(alpha) / numbers.scale32(result))
-    below = slope.apply(steps, context.rounding) * int(np.sign(alpha))
-    above = _rescaled(given, source, result, context.rounding)
-    return [numbers.store(np.where(steps < 0, below, above), result)]
+    below, above = _sloped(node, given, float(alpha), context), _sloped(node, given, 1, context)
+    return [numbers.store(np.where(numbers.steps(given, source) < 0, below, above), result)]
 
 
 def _parametric(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
