@@ -19,7 +19,7 @@ from harness.backends.rig import Settings
 from harness.backends.start import start
 from harness.cases.operator import find_operator, operator_case
 from harness.checks.expected import Oracle
-from harness.checks.fuzz import element_budget
+from harness.checks.fuzz import DIRECT_FROM, element_budget
 from harness.checks.fuzz_draw import seeded_keys
 from harness.checks.judge import Judge, Options
 from harness.checks.listed import TUNED_OPERATORS
@@ -98,7 +98,7 @@ def main() -> int:
     given = parser.parse_args()
     try:
         with tempfile.TemporaryDirectory(prefix="tflm-hil-") as logs:
-            return 0 if _compare(given, Settings(Path(logs))) else 1
+            return 0 if _compare(given, Settings(Path(logs), direct_from=DIRECT_FROM)) else 1
     except HilError as error:
         print(error, file=sys.stderr)
         return 2

@@ -24,6 +24,9 @@ from harness.reference.spec import OpSpec
 DATA_SEED = 0
 """That of `run`, so that a finding replays without a flag. The search's seed is in its name."""
 
+DIRECT_FROM = 100
+"""Bytes from which data goes round the serial line, where a rig can: the kernels are on trial."""
+
 _TYPE_TRIALS = 6
 _SHRINK_RUNS = 600
 _RUNS_FOR_A_CRASH = 10  # It costs a restart, and perhaps a deadline first.

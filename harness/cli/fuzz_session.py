@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis.configuration import set_hypothesis_home_dir
@@ -11,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from harness.cases.operator import find_operator
 from harness.checks.bench import Bench, Lab
-from harness.checks.fuzz import Outcome, Search
+from harness.checks.fuzz import DIRECT_FROM, Outcome, Search
 from harness.checks.fuzz_files import finding_result, search_result, write_reproducer
 from harness.checks.result import Result
 from harness.checks.run import Run
@@ -100,6 +101,7 @@ def fuzz(
         # Counts play no part here, so silicon need not repeat a case.
         closing(Bench(chosen.model_copy(update={"repeats": 0}), lab)) as bench,
     ):
+        lab.settings = replace(lab.settings, direct_from=DIRECT_FROM)
         # Hypothesis would leave a cache in the working directory.
         set_hypothesis_home_dir(lab.settings.log_dir / "hypothesis")
         session = _Session(bench, lab, out or _DEFAULT_FOLDER, flags)
