@@ -44,7 +44,7 @@ def load_cases(
     """
     found = _gather([Path(path) for path in paths] or [shipped.VECTORS])
     sources = [source for item in found for source in _sources(item, seed)]
-    _check_unique(sources)
+    check_unique(sources, {})
     if select:
         sources = _selected(sources, select)
     _check_models(sources)
@@ -121,8 +121,8 @@ def _sources(item: Entry | Path, seed: int) -> Iterator[CaseSource]:
         yield CaseSource(name, plan.place.path, plan.place.line, build, model)
 
 
-def _check_unique(sources: list[CaseSource]) -> None:
-    by_name: dict[str, CaseSource] = {}
+def check_unique(sources: Sequence[CaseSource], by_name: dict[str, CaseSource]) -> None:
+    """`by_name` holds the cases of the run so far, and gains these."""
     for source in sources:
         first = by_name.setdefault(source.name, source)
         if first is not source:

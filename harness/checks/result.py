@@ -51,6 +51,8 @@ class Result:
     count_range: tuple[int, int] | None = None
     """Least and most, where `count` is the median of repeats."""
     stack_bytes: int | None = None
+    smallest_arena_bytes: int | None = None
+    """Found by trial, in a profile."""
     model_digest: str = ""
     notes: tuple[str, ...] = ()
     symptom: Symptom | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness.model.graph import ABSENT, Array, Graph, Node, Subgraph
-from harness.reference.registry import operators
+from harness.reference.registry import computation
 from harness.reference.spec import Context, Invalid, NotCovered, Rounding
 
 _NOTHING = np.zeros(0, np.float32)
@@ -15,9 +15,14 @@ class Interpreter:
     """Keeps resource variables from one invoke to the next."""
 
     def __init__(self, graph: Graph, rounding: Rounding = "double") -> None:
-        missing = [name for name in graph.op_names if name not in operators()]
-        if missing:
+        found = {name: computation(name) for name in graph.op_names}
+        self._computations = {name: compute for name, compute in found.items() if compute}
+        if missing := [name for name in found if name not in self._computations]:
             raise NotCovered(f"the NumPy reference lacks {', '.join(missing)}")
+        for tensor in (tensor for subgraph in graph.subgraphs for tensor in subgraph.tensors):
+            data = tensor.data
+            if data is not None and (data.dtype.name, data.shape) != (tensor.dtype, tensor.shape):
+                raise NotCovered(f"the NumPy reference cannot unpack the constant {tensor}")
         self._graph = graph
         self._context = Context(rounding, self._run_nested)
 
@@ -42,7 +47,7 @@ class Interpreter:
             try:
                 taken = input_values(subgraph, node, values)
                 with np.errstate(all="ignore"):
-                    made = operators()[operator.name].compute(node, taken, self._context)
+                    made = self._computations[operator.name](node, taken, self._context)
             except (Invalid, NotCovered) as error:
                 cause = f"operator {position}, {operator.name}: {error.cause}"
                 raise type(error)(cause, error.mend) from None

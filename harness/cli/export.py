@@ -1,0 +1,46 @@
+"""`tflm-hil export`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.cli import options as opt
+
+
+def command(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each case.")],
+    paths: opt.Paths = None,
+    select: opt.Select = None,
+    seed: opt.Seed = 0,
+    single_rounding: Annotated[
+        bool, typer.Option("--single-rounding", help="Expect what TFLITE_SINGLE_ROUNDING gives.")
+    ] = False,
+    references: opt.References = None,
+) -> None:
+    """Write each case as a .tflite, with its inputs and expected outputs as .npy."""
+    from contextlib import closing
+
+    from harness.cases.export import write_case
+    from harness.cases.load import load_cases
+    from harness.checks.bench import Lab
+    from harness.cli.session import load_references
+    from harness.core.atomic import check_writable
+    from harness.core.reading import blame
+    from harness.reports.terminal import open_console, say
+
+    load_references(references or [])
+    sources = load_cases(paths or [], seed, select)
+    check_writable(out)
+    console = open_console()
+    with closing(Lab.open(None)) as lab:
+        for source in sources:
+            case, expected = source.build(), None
+            if not case.must_refuse:
+                with blame(source.place):
+                    expectation = lab.oracle.expect(case, "single" if single_rounding else "double")
+                expected = [truth.outputs for truth in expectation.samples]
+                if expectation.note:
+                    say(console, f"{case.name}: {expectation.note}")
+            write_case(case, expected, out)
+    say(console, f"{len(sources):,} cases written to {out}")

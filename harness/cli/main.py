@@ -1,0 +1,74 @@
+"""The entry point: it gathers the commands, and turns errors into messages and exit codes."""
+
+import importlib
+import io
+import signal
+import sys
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from harness.core.errors import HilError, RigError
+from harness.core.safe_text import clean
+
+_COMMANDS = (
+    "run",
+    "profile",
+    "fuzz",
+    "compare",
+    "build",
+    "export",
+    "flash",
+    "boards",
+    "doctor",
+    "schema",
+)
+
+app = typer.Typer(
+    name="tflm-hil",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in _COMMANDS:
+    app.command(_name)(importlib.import_module(f"harness.cli.{_name}").command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"tflm-hil {version('tflm-hil')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Check that TensorFlow Lite Micro on a board computes the right values, and at what cost."""
+
+
+def _terminate(number: int, _: FrameType | None) -> None:
+    """Unwind as Ctrl-C does, so that boards are released and results are written."""
+    raise SystemExit(128 + number)
+
+
+def main() -> None:
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _terminate)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="tflm-hil")
+    except HilError as error:
+        print("error:", clean(str(error)).replace("\n", "\n  "), file=sys.stderr)
+        sys.exit(3 if isinstance(error, RigError) else 2)

@@ -1,0 +1,59 @@
+"""`tflm-hil profile`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harness.cli import options as opt
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .tflite, or a C array of one.")],
+    board: opt.BoardName,
+    firmware: opt.Firmware = None,
+    out: opt.Out = None,
+    inputs: opt.Inputs = None,
+    expect: opt.Expect = None,
+    seed: opt.Seed = 0,
+    atol: opt.Atol = 0.0,
+    rtol: opt.Rtol = 0.0,
+    model_in: opt.ModelIn = None,
+    allow_erase: opt.AllowErase = False,
+    references: opt.References = None,
+) -> None:
+    """Give a model's count and MACs for each layer, its smallest arena and its peak stack."""
+    from contextlib import closing
+    from dataclasses import replace
+
+    from harness.cases.model import model_case
+    from harness.checks.arena import smallest_arena
+    from harness.checks.bench import Bench, Lab
+    from harness.checks.judge import Options
+    from harness.checks.run import Run
+    from harness.checks.selection import select
+    from harness.cli.session import load_references
+    from harness.core.errors import InputError
+    from harness.reports import terminal
+    from harness.reports.files import write_reports
+
+    load_references(references or [])
+    (chosen,) = select([board], None, firmware, model_in and model_in.value).boards
+    if chosen.backend == "host":
+        raise InputError("the host board has no counts and no arena", "Use -b qemu-m4, say.")
+    case = model_case(model, inputs=inputs or (), expect=expect or (), seed=seed)
+    with (
+        closing(Lab.open(out, Options(atol, rtol), allow_erase=allow_erase)) as lab,
+        closing(Bench(chosen, lab)) as bench,
+    ):
+        result = bench.judge(case)
+        if result.passed:
+            result = replace(result, smallest_arena_bytes=smallest_arena(bench.driver(), case))
+    run = Run((result,), (bench.record,), seed)
+    if out:
+        write_reports(run, out)
+    console = terminal.open_console()
+    terminal.show_result(console, run, result)
+    if result.passed:
+        terminal.show_profile(console, result)
+    raise typer.Exit(run.verdict()[0])

@@ -1,0 +1,184 @@
+"""The plugin proper: it collects vectors, holds the boards, and gives verdicts pytest's words."""
+
+import itertools
+import math
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.cases import vectorfile
+from harness.cases.load import CaseSource, check_unique, load_cases
+from harness.checks.baseline import Baseline, baseline_for
+from harness.checks.bench import Bench, Lab
+from harness.checks.device import Device, NotPassed
+from harness.checks.result import Result
+from harness.core.errors import HilError, RigError, Unsupported
+from harness.core.safe_text import clean
+from harness.core.yamlfile import SUFFIXES
+from harness.plugin import ledger
+from harness.plugin.items import CaseItem, VectorFile, board_of
+from harness.plugin.setup import Setup, as_usage_error
+
+_BASELINE_KEY = "tflm_hil_baseline"
+_RESULTS = pytest.StashKey[list[Result]]()
+
+
+class HilSession:
+    def __init__(self, config: pytest.Config, looks_like_vectors: Callable[[Path], bool]) -> None:
+        self._config = config
+        self._looks_like_vectors = looks_like_vectors
+        self._sources: dict[str, CaseSource] = {}
+        self._worker: dict[str, Any] | None = getattr(config, "workerinput", None)
+        with as_usage_error():
+            setup = self._setup = Setup.of(config)
+            self._lab = self._open_lab()
+        config.add_cleanup(self._close)
+        boards, named = setup.selection.boards, setup.selection.named
+        self._benches = {board.name: Bench(board, self._lab, named) for board in boards}
+        if self._worker is None:
+            config.pluginmanager.register(ledger.Ledger(setup, self._lab.baseline))
+        if config.args_source != pytest.Config.ArgsSource.ARGS:
+            here = [(config.invocation_params.dir / arg).resolve() for arg in config.args]
+            config.args += [str(path) for path in setup.vectors if not _within(path, here)]
+
+    def _open_lab(self) -> Lab:
+        setup = self._setup
+        if self._worker is None:
+            baseline = baseline_for(setup.baseline, setup.selection.baseline, setup.save_baseline)
+            lab = Lab.open(setup.out)
+        else:
+            sent = self._worker.get(_BASELINE_KEY)
+            baseline = Baseline.from_text(sent) if sent else None
+            # A worker may have no disk in common with the controller, so it keeps its own logs.
+            lab = Lab.open(None)
+            lab.lock_wait = math.inf
+        lab.baseline, lab.allowance = baseline, setup.allowance
+        return lab
+
+    def _close(self) -> None:
+        for bench in self._benches.values():
+            bench.close()
+        self._lab.close()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[_BASELINE_KEY] = self._lab.baseline and self._lab.baseline.text()
+
+    def pytest_report_header(self) -> list[str]:
+        return [f"tflm-hil boards: {', '.join(self._benches)}", *self._setup.selection.left_out]
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> VectorFile | None:
+        path, is_yaml = file_path.resolve(), file_path.suffix.lower() in SUFFIXES
+        if path in self._setup.vectors or (
+            parent.session.isinitpath(file_path) and (is_yaml or path.suffix.lower() == ".tflite")
+        ):
+            return VectorFile.from_parent(parent, path=file_path, boards=self)
+        if is_yaml and self._is_in_vector_folder(path):
+            return VectorFile.from_parent(parent, path=file_path, boards=self)
+        return None
+
+    def _is_in_vector_folder(self, path: Path) -> bool:
+        config = self._config
+        if _within(path, self._setup.vectors):
+            # A file with a mistyped `cases` must be refused, not passed over.
+            return not _is_board_file(path)
+        given = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else ()
+        folders = [(config.invocation_params.dir / argument).resolve() for argument in given]
+        return _within(path, folders) and self._looks_like_vectors(path)
+
+    def sources(self, path: Path) -> Sequence[CaseSource]:
+        found = load_cases([path], self._setup.seed)
+        # pytest may collect one file more than once.
+        self._sources = {n: s for n, s in self._sources.items() if s.source != found[0].source}
+        check_unique(found, self._sources)
+        return found
+
+    def boards_for(self, node: pytest.Item | pytest.Collector) -> list[str]:
+        markers = list(node.iter_markers("hil_boards"))
+        return [name for name in self._benches if all(name in marker.args for marker in markers)]
+
+    def device(self, item: pytest.Item, board: str) -> Device:
+        """Raises `RigError` if the board is down, or skips the test if it is optional."""
+        bench = self._benches[board]
+        for other in self._benches.values():
+            if other is not bench and other.is_physical and bench.is_physical:
+                other.close()  # Two entries of a matrix may be one board with two images.
+        results = item.stash[_RESULTS] = []
+        name = item.case_name if isinstance(item, CaseItem) else _case_name(item, board)
+        try:
+            bench.driver()
+        except RigError:
+            if bench.record.skipped:
+                pytest.skip(clean(f"{board} is optional, and is down: {bench.record.skipped}"))
+            results.append(bench.not_run(name))
+            raise
+        names = itertools.chain([name], (f"{name}#{number}" for number in itertools.count(2)))
+        return Device(bench, self._setup.seed, lambda: next(names), results.append)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        try:
+            return (yield)
+        except Unsupported as error:
+            pytest.skip(clean(f"unsupported: {error}"))
+        except NotPassed as verdict:
+            if verdict.result.status == "unsupported":
+                pytest.skip(clean(f"unsupported: {verdict.result.detail}"))
+            if verdict.result.status == "known":
+                pytest.xfail(clean(verdict.result.detail))
+            raise
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if (board := board_of(item)) is None:
+            return report
+        results = item.stash.get(_RESULTS, [])
+        ledger.attach(report, self._benches[board].record, results)
+        results.clear()
+        error = call.excinfo.value if call.excinfo and report.failed else None
+        if isinstance(error, HilError | NotPassed) and (
+            isinstance(item, CaseItem) or call.when == "setup"
+        ):
+            report.longrepr = clean(str(error))
+        if isinstance(error, RigError) or (
+            isinstance(error, NotPassed) and error.result.status == "error"
+        ):
+            report.tflm_hil_rig_fault = True  # type: ignore[attr-defined]
+        if call.when == "call" and report.skipped and isinstance(report.longrepr, tuple):
+            path, line, _ = item.reportinfo()
+            report.longrepr = (str(path), (line or 0) + 1, report.longrepr[2])
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        return ("error", "E", "ERROR") if hasattr(report, "tflm_hil_rig_fault") else None
+
+    def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
+        """Workers take turns on a physical board."""
+        board = board_of(item)
+        is_done = board is not None and board != board_of(nextitem)
+        if self._worker is not None and board and is_done and self._benches[board].is_physical:
+            self._benches[board].close()
+
+
+def _is_board_file(path: Path) -> bool:
+    try:
+        return vectorfile.describes_boards(vectorfile.load_document(path))
+    except HilError:
+        return False
+
+
+def _within(path: Path, places: Sequence[Path]) -> bool:
+    return any(path.is_relative_to(place) for place in places)
+
+
+def _case_name(item: pytest.Item, board: str) -> str:
+    """The test's id without its board, so that boards line up in a report."""
+    base, bracket, parameters = item.nodeid.partition("[")
+    rest = f"-{parameters.removesuffix(']')}-".replace(f"-{board}-", "-", 1).strip("-")
+    return f"{base}[{rest}]" if bracket and rest else base

@@ -1,0 +1,78 @@
+"""Vector files as pytest collects them: one test for each case on each board."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import pytest
+
+from harness.cases.load import CaseSource
+from harness.checks.device import Device, NotPassed
+from harness.core.errors import HilError, RigError
+from harness.core.safe_text import clean, one_line
+
+
+class Boards(Protocol):
+    def boards_for(self, node: pytest.Item | pytest.Collector) -> Sequence[str]: ...
+
+    def sources(self, path: Path) -> Sequence[CaseSource]: ...
+
+    def device(self, item: pytest.Item, board: str) -> Device: ...
+
+
+class VectorFile(pytest.File):
+    def __init__(self, *, boards: Boards, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._boards = boards
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            sources = self._boards.sources(self.path)
+        except HilError as error:
+            raise self.CollectError(clean(str(error))) from None
+        for board in self._boards.boards_for(self):
+            for source in sources:
+                yield CaseItem.from_parent(
+                    self,
+                    name=f"{one_line(source.name)}[{board}]",
+                    source=source,
+                    board=board,
+                    boards=self._boards,
+                )
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, source: CaseSource, board: str, boards: Boards, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.board = board
+        self._source = source
+        self._boards = boards
+        self._verdict: NotPassed | None = None
+
+    def setup(self) -> None:
+        """The case runs here, because only trouble in set-up is an error to pytest."""
+        self._verdict = None
+        try:
+            self._boards.device(self, self.board).check(self._source.build())
+        except NotPassed as verdict:
+            if verdict.result.status == "error":
+                raise RigError(verdict.result.detail) from None
+            self._verdict = verdict
+
+    def runtest(self) -> None:
+        if self._verdict is not None:
+            raise self._verdict
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, max(self._source.line - 1, 0), self.name
+
+    @property
+    def case_name(self) -> str:
+        return self._source.name
+
+
+def board_of(item: pytest.Item | None) -> str | None:
+    if isinstance(item, CaseItem):
+        return item.board
+    board = getattr(getattr(item, "callspec", None), "params", {}).get("hil_board")
+    return board if isinstance(board, str) else None

@@ -1,0 +1,50 @@
+"""A short summary for a CI job's page."""
+
+import itertools
+import re
+from typing import BinaryIO
+
+from harness.checks.result import STATUSES
+from harness.checks.run import Run
+from harness.core.safe_text import one_line
+from harness.reports import text
+
+_MOST_LISTED = 10
+
+
+def write(run: Run, file: BinaryIO) -> None:
+    code, reason = run.verdict()
+    lines = [
+        f"## tflm-hil: {'failed' if code else 'passed'}{', partial run' if run.partial else ''}",
+        "",
+        f"{_text(reason)}. Seed {run.seed}.",
+        "",
+        f"| board | engine | {' | '.join(reversed(STATUSES))} |",
+        f"|---|---|{'--:|' * len(STATUSES)}",
+    ]
+    for board in run.boards:
+        tally = run.tally(board.name)
+        counts = " | ".join(str(tally[status]) for status in reversed(STATUSES))
+        engine = "skipped" if board.skipped else board.engine_label
+        lines.append(f"| {_text(board.name)} | {_text(engine)} | {counts} |")
+    problems = list(text.problems(run))
+    for result, _ in itertools.islice(problems, _MOST_LISTED):
+        lines += ["", f"**{result.status}** {_text(result.case)} on {_text(result.board)}", ""]
+        lines += [f"    {line}" for line in text.explanation(result).split("\n")[:12]]
+    if len(problems) > _MOST_LISTED:
+        lines += ["", f"And {len(problems) - _MOST_LISTED:,} more; see report.html."]
+    if changes := _changes(run):
+        lines += ["", f"Against the baseline: {changes}."]
+    if loosened := sum(any("loosened" in note for note in r.notes) for r in run.results):
+        lines += ["", f"The comparison was loosened in {loosened:,} results."]
+    file.write("\n".join([*lines, ""]).encode())
+
+
+def _changes(run: Run) -> str:
+    changes = [result.change for result in run.results] + ["gone"] * len(run.gone)
+    kinds = ("regressed", "refused", "faster", "same", "new", "gone")
+    return ", ".join(f"{changes.count(kind):,} {kind}" for kind in kinds if kind in changes)
+
+
+def _text(value: str) -> str:
+    return re.sub(r"[\\`*_{}\[\]<>()#|!~&$@:]", r"\\\g<0>", one_line(value))

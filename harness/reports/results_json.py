@@ -1,0 +1,34 @@
+"""`results.json`, which keeps a whole run."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from harness.checks.run import Run
+from harness.checks.stored import read_json
+
+_FORMAT = 1
+
+
+def as_json(value: object) -> str:
+    def fields(item: Any) -> dict[str, object]:
+        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+
+    return json.dumps(value, default=fields)
+
+
+def write(run: Run, file: BinaryIO) -> None:
+    """One result on each line."""
+    head = {field.name: getattr(run, field.name) for field in dataclasses.fields(run)}
+    del head["results"]
+    head = {"format": _FORMAT, "exit_code": run.verdict()[0], **head}
+    file.write(f'{as_json(head)[:-1]}, "results": ['.encode())
+    for number, result in enumerate(run.results):
+        file.write(f"{',' if number else ''}\n{as_json(result)}".encode())
+    file.write(b"\n]}\n")
+
+
+def read(path: Path) -> Run:
+    path = path / "results.json" if path.is_dir() else path
+    return read_json(path, Run, "results file", _FORMAT, "Give the results.json that --out wrote.")

@@ -1,0 +1,48 @@
+"""CSV: one row for each result."""
+
+import codecs
+import csv
+from typing import BinaryIO
+
+from harness.checks.run import Run
+from harness.core.safe_text import one_line
+
+_COLUMNS = [
+    "board",
+    "engine",
+    "case",
+    "ops",
+    "status",
+    "count",
+    "unit",
+    "milliseconds",
+    "baseline_count",
+    "change",
+    "arena_bytes",
+    "stack_bytes",
+    "clock_hz",
+    "model_in",
+    "expected_from",
+    "detail",
+    "notes",
+]
+
+
+def write(run: Run, file: BinaryIO) -> None:
+    rows = csv.writer(codecs.getwriter("utf-8")(file))
+    rows.writerow(_COLUMNS)
+    for result in run.results:
+        rows.writerow(_cell(getattr(result, column)) for column in _COLUMNS)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, tuple):
+        value = " | ".join(value)
+    if not isinstance(value, str):
+        return value
+    value = one_line(value)
+    # A spreadsheet takes these for the start of a formula. Where it splits at semicolons, it
+    # starts a new cell after one.
+    for sign in "=+-@":
+        value = value.replace(f";{sign}", f"; {sign}")
+    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value

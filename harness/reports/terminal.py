@@ -1,0 +1,117 @@
+"""A run as a terminal shows it."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from harness.checks.result import STATUSES, Result
+from harness.checks.run import Run
+from harness.core.safe_text import clean, one_line
+from harness.reports import text
+
+_MOST_PROBLEMS = 20
+_COLOURS = {"passed": "green", "known": "yellow", "unsupported": "yellow"}
+
+
+def open_console() -> Console:
+    """Piped output is plain, and its tables are not folded to a terminal's width."""
+    console = Console(highlight=False)
+    return console if console.is_terminal else Console(highlight=False, width=240)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], words: int = 1) -> Table:
+    """The first `words` columns are set left, the others right. No cell is read as markup."""
+    made = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for place, heading in enumerate(headings):
+        justify = "left" if place < words else "right"
+        made.add_column(Text(one_line(heading)), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        made.add_row(*(Text(_cell(value)) for value in row))
+    return made
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:,}" if isinstance(value, int) else one_line(str(value))
+
+
+def say(console: Console, message: str, style: str = "", indent: int = 0) -> None:
+    lines = (" " * indent + line for line in clean(message).split("\n"))
+    console.print(Text("\n".join(lines), style), soft_wrap=True)
+
+
+def show_result(console: Console, run: Run, result: Result, alike: int = 0) -> None:
+    engine = next((b.engine_label for b in run.boards if b.name == result.board), result.engine)
+    more = f" and {alike:,} more" if alike else ""
+    title = f"{result.status.upper()} {result.case}{more} on {result.board} ({engine})"
+    say(console, one_line(title), f"bold {_COLOURS.get(result.status, 'red')}")
+    facts = [text.count(result), result.arena_bytes and f"arena {result.arena_bytes:,} bytes"]
+    facts.append(result.expected_from and f"expected values from {result.expected_from}")
+    if result.status == "passed" and any(facts):
+        say(console, "; ".join(fact for fact in facts if fact), indent=2)
+    if explanation := text.explanation(result):
+        say(console, explanation, indent=2)
+
+
+def show_run(console: Console, run: Run, verbose: bool = False) -> None:
+    problems = list(text.problems(run))
+    few = len({result.case for result in run.results}) <= 3
+    if verbose or few:
+        for result in run.results:
+            if result.status in _COLOURS:
+                show_result(console, run, result)
+    for result, alike in problems if verbose else problems[:_MOST_PROBLEMS]:
+        show_result(console, run, result, alike)
+    if len(problems) > _MOST_PROBLEMS and not verbose:
+        say(console, f"and {len(problems) - _MOST_PROBLEMS:,} more; -v or --out shows them all")
+    for title, lines in text.remarks(run, notes=not (verbose or few)):
+        say(console, title, "bold")
+        say(console, "\n".join(lines))
+    console.print()
+    console.print(_summary(run))
+    for board in run.boards:
+        if board.skipped:
+            say(console, f"{board.name} is optional, and was skipped: {board.skipped}", "yellow")
+    code, reason = run.verdict()
+    if run.partial:
+        reason = f"PARTIAL RUN: {text.tally(run.tally())}"
+    say(console, f"\n{reason}", "bold red" if code else "bold green")
+    if run.tally()["unsupported"] and not (verbose or few):
+        say(console, "-v says why each unsupported case is so", "dim")
+
+
+def _summary(run: Run) -> Table:
+    total = run.tally()
+    shown = [s for s in reversed(STATUSES) if total[s] or s in ("passed", "failed")]
+    tallies = [(board, run.tally(board.name)) for board in run.boards if not board.skipped]
+    rows = [(b.name, b.engine_label, *(tally[s] for s in shown)) for b, tally in tallies]
+    return table(("board", "engine", *shown), rows, words=2)
+
+
+def show_profile(console: Console, result: Result) -> None:
+    total = result.count or 1
+    rows = [
+        (
+            layer.index,
+            layer.op,
+            layer.count,
+            f"{layer.count / total:.1%}",
+            layer.macs or None,
+            f"{layer.count / layer.macs:.1f}" if layer.macs else None,
+        )
+        for layer in result.layers
+    ]
+    headings = ("layer", "operator", result.unit or "count", "share", "MACs", "per MAC")
+    console.print(table(headings, rows, words=2))
+    say(console, f"\none invoke:     {text.count(result) or 'not counted'}")
+    say(
+        console,
+        f"smallest arena: {result.smallest_arena_bytes:,} bytes "
+        f"(the engine says it uses {result.arena_bytes:,})",
+    )
+    if result.stack_bytes is not None:
+        say(console, f"peak stack:     {result.stack_bytes:,} bytes")

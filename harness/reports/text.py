@@ -1,0 +1,76 @@
+"""Wording that the reports share."""
+
+from collections.abc import Iterator, Mapping
+
+from harness.checks.result import STATUSES, Result, Status
+from harness.checks.run import Run
+from harness.core.safe_text import clean, one_line
+
+_MOST_LISTED = 10
+
+
+def count(result: Result) -> str:
+    """Such as `1,234 cycles (1,230 to 1,240), 0.019 ms`."""
+    if result.count is None:
+        return ""
+    text = f"{result.count:,} {result.unit}"
+    if result.count_range:
+        text += " ({:,} to {:,})".format(*result.count_range)
+    return text if result.milliseconds is None else f"{text}, {result.milliseconds:.4g} ms"
+
+
+def change(result: Result) -> str:
+    if result.count is None or not result.baseline_count:
+        return ""
+    return f"{result.count / result.baseline_count - 1:+.1%}"
+
+
+def tally(counts: Mapping[Status, int]) -> str:
+    return ", ".join(f"{counts[s]:,} {s}" for s in STATUSES if counts.get(s)) or "nothing ran"
+
+
+def explanation(result: Result) -> str:
+    """The detail, the notes and the way to run it again."""
+    lines = [result.detail, *(f"note: {note}" for note in result.notes)]
+    lines.append(result.replay and f"replay: {result.replay}")
+    return clean("\n".join(line for line in lines if line))
+
+
+def problems(run: Run) -> Iterator[tuple[Result, int]]:
+    """Each result that needs attention, with how many more share its board and its rig failure."""
+    errors: dict[tuple[str, str], list[Result]] = {}
+    for result in run.results:
+        if result.status in ("failed", "crashed"):
+            yield result, 0
+        elif result.status == "error":
+            errors.setdefault((result.board, result.detail), []).append(result)
+    yield from ((alike[0], len(alike) - 1) for alike in errors.values())
+
+
+def remarks(run: Run, notes: bool = True) -> Iterator[tuple[str, list[str]]]:
+    """Short titled lists: the notes on results that did not fail, and changes to the baseline."""
+    noted: dict[str, list[Result]] = {}
+    for result in run.results if notes else ():
+        for note in result.notes if result.status not in ("failed", "crashed") else ():
+            noted.setdefault(note, []).append(result)
+
+    def changed(kind: str) -> list[str]:
+        return [f"{r.case} on {r.board} {change(r)}" for r in run.results if r.change == kind]
+
+    lists = {
+        "notes": [f"{_first_of(alike)}: {note}" for note, alike in noted.items()],
+        "faster than the baseline": changed("faster"),
+        "new, so not gated": changed("new"),
+        "gone since the baseline": [f"{case} on {board}" for board, case in run.gone],
+    }
+    for title, lines in lists.items():
+        shown = [f"  {one_line(line).rstrip()}" for line in lines[:_MOST_LISTED]]
+        if len(lines) > _MOST_LISTED:
+            shown.append(f"  and {len(lines) - _MOST_LISTED:,} more")
+        if shown:
+            yield f"{title} ({len(lines):,}):", shown
+
+
+def _first_of(alike: list[Result]) -> str:
+    more = f" and {len(alike) - 1:,} more" if len(alike) > 1 else ""
+    return f"{alike[0].case} on {alike[0].board}{more}"
