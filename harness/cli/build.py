@@ -31,7 +31,7 @@ def command(
         list[Path] | None,
         typer.Option(
             metavar="FILE",
-            help="A library to link; repeatable. By default, the one under DIR that suits the board.",
+            help="A library to link; repeatable. By default, the one in DIR for this board.",
         ),
     ] = None,
     ops_from: Annotated[
@@ -99,15 +99,9 @@ def _chip(name: str) -> str:
 
 
 def _operators(models: list[Path]) -> set[str]:
-    from harness.core import limits, reading
-    from harness.model.reader import read_graph
+    from harness.cases.modelfile import read_model
 
-    names: set[str] = set()
-    for path in models:
-        data = reading.read_bytes(path, limits.MODEL_FILE)
-        with reading.blame(path):
-            names.update(read_graph(data).op_names)
-    return names
+    return {name for path in models for name in read_model(path)[1].op_names}
 
 
 def _spare_inputs(output: Path, inputs: list[Path]) -> None:

@@ -84,7 +84,7 @@ def find_library(root: Path, port: Port, tools: Tools) -> Path:
         )
     listed = "".join(f"\n  {path} {reason}" for path, reason in reasons.items())
     raise InputError(
-        f"no libtensorflow-microlite.a under {root} suits {port.chip}{':' if listed else ''}{listed}",
+        f"no libtensorflow-microlite.a under {root} suits {port.chip}{listed}",
         f"Name yours with --tflm-lib, or build one for {port.cpu} as {HOW_TO_BUILD} in TFLM says.",
     )
 

@@ -100,7 +100,7 @@ class Text {
 bool SaysNotSupported(const char *line) {
   // A parameter that is not constant breaks a rule, although TFLM words it as a limit.
   if (std::strstr(line, "Non-constant") != nullptr) return false;
-  return std::strstr(line, "support") != nullptr;
+  return std::strstr(line, "support") != nullptr || std::strstr(line, "requires float") != nullptr;
 }
 
 }  // namespace
