@@ -53,7 +53,6 @@ cases:
   - {name: block-too-large, shape: [1, 2, 2, 1], block_size: 4, expect: refused}
   - {name: block-zero, shape: [1, 2, 2, 1], block_size: 0, expect: refused,
      known: space-to-depth-unchecked-block}
-  - {name: block-negative, shape: [1, 2, 2, 1], block_size: -2, expect: refused,
-     known: space-to-depth-unchecked-block}
+  - {name: block-negative, shape: [1, 2, 2, 1], block_size: -2, expect: refused}
   - {name: types-differ, shape: [1, 2, 2, 1], block_size: 2, alter: {output_dtype: float32},
      expect: refused}

@@ -133,9 +133,9 @@ OPS = (
             Fault(
                 "space-to-depth-unchecked-block",
                 "any",
-                ("missing-refusal", "crash"),
-                "TFLM 90b983c2 divides by the block size without checking that it is positive",
-                lambda node: node.options.get("block_size", 0) < 1,
+                ("crash",),
+                "TFLM 90b983c2 divides by a block size of 0, which faults where division is trapped",
+                lambda node: node.options.get("block_size", 0) == 0,
             ),
             _stale_byte_count("space-to-depth-stale-bytes"),
         ),
