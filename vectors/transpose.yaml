@@ -6,6 +6,9 @@ cases:
     shape: [2, 3, 4, 5]
     sweep: {dtype: [float32, int8], perm: [[0, 3, 1, 2], [0, 2, 3, 1], [3, 2, 1, 0]]}
   - {name: rank-5, dtype: int16, shape: [2, 1, 3, 2, 3], perm: [4, 2, 0, 1, 3]}
+  - {name: int8-rank-5, dtype: int8, shape: [2, 1, 1, 1, 2], perm: [4, 1, 2, 3, 0], known: cmsis-transpose-rank-5}
+  - {name: identity, dtype: int8, shape: [2, 2], perm: [0, 1], values: [1, 2, 3, 4],
+     known: cmsis-transpose-ignores-perm}
   - {name: nan-inf-zero, dtype: float32, shape: [4, 7], perm: [1, 0], values: special}
   - {name: axis-out-of-range, shape: [2, 3], perm: [0, 2], expect: refused}
   - {name: too-few-axes, shape: [2, 3], perm: [0], expect: refused}

@@ -11,7 +11,7 @@ from harness.model.graph import Array, Node
 from harness.reference import choices, rules
 from harness.reference.params import Int32, Params, draw_values
 from harness.reference.single import int32s, shaped, single
-from harness.reference.spec import Chooser, Context, Example, OpSpec
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 
 _DTYPES = ("int8", "float32", "int16", "int32")
@@ -79,7 +79,46 @@ def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     return keys | {"shape": shape, "paddings": paddings}
 
 
+def _has_a_fifth_axis(node: Node) -> bool:
+    result = rules.output(node)
+    return result.dtype == "int8" and len(result.shape) == 5 and result.shape[0] > 1
+
+
+def _beyond_the_first_slice(node: Node, values: Sequence[Array]) -> Array:
+    """The first slice is right too, unless it should have been border."""
+    wrong = np.ones(node.outputs[0].shape, bool)
+    wrong[0] = values[1].flat[0] > 0
+    return wrong
+
+
+def _fifth_axis(name: str) -> Fault:
+    return Fault(
+        name,
+        "cmsis-nn",
+        ("wrong-value",),
+        "the CMSIS-NN kernel takes the last four axes of an int8 tensor, and ignores a fifth",
+        _has_a_fifth_axis,
+        _beyond_the_first_slice,
+    )
+
+
 OPS = (
-    OpSpec("PAD", _pad, PadParams, _build_pad, _draw, _DTYPES),
-    OpSpec("PADV2", _pad, PadV2Params, _build_pad_v2, _draw, _DTYPES),
+    OpSpec(
+        "PAD",
+        _pad,
+        PadParams,
+        _build_pad,
+        _draw,
+        _DTYPES,
+        faults=(_fifth_axis("cmsis-pad-rank-5"),),
+    ),
+    OpSpec(
+        "PADV2",
+        _pad,
+        PadV2Params,
+        _build_pad_v2,
+        _draw,
+        _DTYPES,
+        faults=(_fifth_axis("cmsis-padv2-rank-5"),),
+    ),
 )

@@ -7,7 +7,7 @@ from harness.model.graph import Array, Node
 from harness.reference import choices, rules
 from harness.reference.params import Indices, Params
 from harness.reference.single import int32s, length_of, shaped, single
-from harness.reference.spec import Chooser, Context, Example, OpSpec
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 
 _DTYPES = ("int8", "float32", "int16")
@@ -44,4 +44,28 @@ def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     return keys | {"shape": shape, "perm": perm}
 
 
-OPS = (OpSpec("TRANSPOSE", _transpose, TransposeParams, _build, _draw, _DTYPES),)
+def _keeps_an_int8_matrix(node: Node) -> bool:
+    source, perm = rules.inputs(node, 2)
+    is_identity = rules.constant(perm, "permutation").tolist() == [0, 1]
+    return source.dtype == "int8" and is_identity and min(source.shape, default=0) > 1
+
+
+_FAULTS = (
+    Fault(
+        "cmsis-transpose-ignores-perm",
+        "cmsis-nn",
+        ("wrong-value",),
+        "CMSIS-NN transposes an int8 matrix even when the permutation is [0, 1]",
+        _keeps_an_int8_matrix,
+    ),
+    Fault(
+        "cmsis-transpose-rank-5",
+        "cmsis-nn",
+        ("wrong-value",),
+        "the CMSIS-NN kernel rejects int8 of rank 5, but TFLM drops the error and leaves the "
+        "output unwritten",
+        lambda node: rules.output(node).dtype == "int8" and len(node.outputs[0].shape) == 5,
+    ),
+)
+
+OPS = (OpSpec("TRANSPOSE", _transpose, TransposeParams, _build, _draw, _DTYPES, faults=_FAULTS),)
