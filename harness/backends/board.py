@@ -89,6 +89,12 @@ class Board(BaseModel):
             )
         return name
 
+    @field_validator("firmware", "platform", "pack")
+    @classmethod
+    def _is_absolute(cls, path: Path | None) -> Path | None:
+        """Emulators and pytest workers start in other folders."""
+        return path and path.absolute()
+
     @model_validator(mode="after")
     def _has_what_its_backend_needs(self) -> Self:
         for key in (*_NEEDED.get(self.backend, ()), *_NEEDED.get(self.emulator or "", ())):

@@ -52,7 +52,9 @@ def _line(code: str, position: int) -> int:
 
 
 def _no_model(code: str) -> InputError:
-    if "{" not in code or not re.search(r"\{\s*+-?[0-9]", code):
+    if not code.strip():
+        return InputError("this C source is empty", _WRITE_AGAIN)
+    if not re.search(r"\{\s*+-?[0-9]", code):
         return InputError(
             "this C source has no array of numbers",
             "If it only declares the model, give the .cc or .c file that defines it.",
@@ -101,7 +103,7 @@ def _check_length(code: str, start: int, length: int) -> None:
     if declaration is None:
         return
     name, dimension = declaration.groups()
-    variable = re.search(rf"\b{name}_(?:len|length|size)\s*+=\s*+(\w++)\s*+;", code)
+    variable = re.search(rf"{name}(?<!\w{name})_(?i:len|length|size)\s*+=\s*+(\w++)\s*+;", code)
     for written in (dimension, variable[1] if variable else ""):
         stated = _number(written)
         if stated is not None and stated != length:

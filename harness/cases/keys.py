@@ -7,13 +7,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from harness.cases.case import Case
 from harness.core import limits
-from harness.core.fields import Count, FilePath, Fraction, OneOrMore, Size, Text, lower
+from harness.core.fields import Count, FilePath, Fraction, OneOrMore, Size, Text, lower, spelling
 from harness.core.names import unknown
 from harness.reference.alter import Alter
 from harness.reference.registry import operators
 
 Refused: TypeAlias = Annotated[Literal["refused"], BeforeValidator(lower)]
-Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
+Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(spelling)]
 
 
 class Verdict(BaseModel):

@@ -12,7 +12,7 @@ import numpy.typing as npt
 from harness.cases.case import Case, Sample
 from harness.cases.modelfile import read_model
 from harness.cases.tensorfile import is_archive, read_samples
-from harness.cases.values import Target, fit, is_quantized
+from harness.cases.values import Target, WrongSize, fit, is_quantized
 from harness.core import limits
 from harness.core.errors import InputError
 from harness.core.reading import blame
@@ -40,8 +40,9 @@ def model_case(
 
     Without `inputs` there are `samples` random ones. A `sequence` keeps the model's state.
     """
-    path = Path(model) if isinstance(model, str | os.PathLike) else None
-    data, graph = read_model(path or bytes(model))  # type: ignore[arg-type]
+    source = Path(model) if isinstance(model, str | os.PathLike) else bytes(model)
+    data, graph = read_model(source)
+    path = source if isinstance(source, Path) else None
     name = name or (path.stem if path else "model")
     inputs, expect = _items(inputs), _items(expect)
     notes: list[str] = []
@@ -130,7 +131,7 @@ def _expected(
 ) -> Sequence[tuple[Array, ...] | None]:
     try:
         wanted = _read(given, graph.outputs, "output", notes)
-    except InputError:
+    except WrongSize:
         # A file may store another output shape than its operators give.
         computed = _computed_outputs(graph, fed[0])
         if [t.shape for t in computed] == [t.shape for t in graph.outputs]:

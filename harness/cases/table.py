@@ -15,8 +15,8 @@ _NUMBER = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _WORD = re.compile(r"(?!nan|inf|true|false)(?<![a-z0-9])[a-z]{2}", re.IGNORECASE)
-_COMMENT = re.compile(r"\s*+(?://|#(?![A-Z/0]++[!?]|N/A))")
-_LOST_VALUE = re.compile(r"#[A-Z/0]+[!?]?|n/?a|null|none|[-?]|[-+]?\d\S*", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*+(?://|```|#(?![A-Z/0]++[!?]|N/A))")
+_LOST_VALUE = re.compile(r"#[A-Z/0]+[!?]?|n/?a|null|none|[-?]|[^\w\s]*\d\S*", re.IGNORECASE)
 # Brackets come with a printed list, and the last character with DOS.
 _PLAIN = str.maketrans("\u2212\u00a0[]{}\x1a", "-      ")
 
@@ -50,7 +50,9 @@ def read_table(lines: list[str]) -> Table:
     rows = list(_rows(kept, delimiter))
     first = next((i for i, row in enumerate(rows) if _is_data(row, rows[-1])), None)
     if first is None:
-        where = f": line {rows[-1].line} has {quote(rows[-1].cells[0])}" if rows else ""
+        where = (
+            f": line {rows[-1].line} has {quote(rows[-1].cells[0])}" if rows else ": it is empty"
+        )
         raise InputError(
             f"the file has no row of numbers{where}",
             "Separate plain numbers by commas, semicolons, tabs or spaces.",
@@ -93,11 +95,12 @@ def _is_data(row: Row, last: Row) -> bool:
     is_like_the_rest = len(row.cells) == len(last.cells)
     if not row.cells[0] and last.cells[0] and counts_up(filled, 0):
         return False  # The column numbers that pandas writes, beside its index.
-    if all(map(_NUMBER.fullmatch, filled)):
+    numbers = sum(1 for cell in filled if _NUMBER.fullmatch(cell))
+    if 2 * numbers > len(filled):
         return True
     if len(filled) == 1 and is_like_the_rest:
         return bool(_LOST_VALUE.fullmatch(filled[0]))
-    return is_like_the_rest and any(map(_NUMBER.fullmatch, filled))
+    return is_like_the_rest and numbers > 0
 
 
 def counts_up(cells: list[str], start: int) -> bool:

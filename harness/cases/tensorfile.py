@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.cases.npyfile import NPY_MARK, ZIP_MARK, read_npy, read_npz
 from harness.cases.textfile import read_text
-from harness.cases.values import Target, fit
+from harness.cases.values import Target, WrongSize, fit
 from harness.core import limits
 from harness.core.errors import InputError
 from harness.core.reading import blame, decode, listing, read_bytes, require
@@ -83,7 +83,7 @@ def _raw(data: bytes, target: Target) -> Array:
     tensor = target.tensor
     dtype = np.dtype("uint8" if tensor.dtype == "bool" else tensor.dtype).newbyteorder("<")
     if len(data) != tensor.size * dtype.itemsize:
-        raise InputError(
+        raise WrongSize(
             f"the file has {len(data)} bytes, and {target} takes {tensor.size * dtype.itemsize}",
             f"A raw file holds one sample as little-endian {tensor.dtype}. "
             "For other types or many samples, use .npy or a folder.",

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from harness.cases.table import Row, Table, counts_up, read_table, split_lines
-from harness.cases.values import Target, is_quantized, quantize, store
+from harness.cases.values import Target, WrongSize, is_quantized, quantize, store
 from harness.core import limits
 from harness.core.errors import InputError
 from harness.core.names import quote
@@ -14,6 +14,7 @@ from harness.model.graph import Array
 
 _WHOLE = re.compile(r"[-+]?(?:\d{1,30}|0x[0-9a-f]{1,30})", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_COLUMN = re.compile(r"[-+]?(?:0|[1-9]\d*)(?:,\d+(?:[eE][-+]?\d+)?)?")
 _SURE_FRACTION = re.compile(r"-0,|.*,0\d")
 _TRUTH = {"true": "1", "false": "0"}
 _MOST_HEADING_LINES = 100
@@ -33,7 +34,7 @@ def read_text(text: str, target: Target) -> Array:
     if count is None:
         raise _wrong_count(rows, target)
     _check_decimal_marks(rows, table.delimiter, target)
-    values = _numbers([cell for row in rows for cell in row.cells])
+    values = _numbers([cell for row in rows for cell in row.cells], target.tensor.dtype)
     values = values.reshape(count, *target.tensor.shape)
 
     def place(index: int) -> str:
@@ -59,7 +60,7 @@ def _sample_count(rows: list[Row], shape: tuple[int, ...]) -> int | None:
     return len(rows) if widths == {size} else None
 
 
-def _wrong_count(rows: list[Row], target: Target) -> InputError:
+def _wrong_count(rows: list[Row], target: Target) -> WrongSize:
     total, width = sum(len(row.cells) for row in rows), len(rows[0].cells)
     odd = next((row for row in rows if len(row.cells) != width), None)
     layout = (
@@ -68,7 +69,7 @@ def _wrong_count(rows: list[Row], target: Target) -> InputError:
         else f"{len(rows)} x {width}"
     )
     size = target.tensor.size
-    return InputError(
+    return WrongSize(
         f"the file has {total} values ({layout}), and {target} holds {size}",
         "The table looks transposed: let the last axis run along the rows."
         if total == size
@@ -96,14 +97,13 @@ def _settle_commas(table: Table, rows: list[Row], target: Target) -> list[Row]:
     """A single column with decimal commas has no semicolon to give it away."""
     if table.delimiter != "," or any(len(row.cells) > 1 for row in table.heading[-1:]):
         return rows
-    pair = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
-    if not all(len(row.cells) <= 2 and pair.fullmatch(",".join(row.cells)) for row in rows):
+    if not all(_COLUMN.fullmatch(",".join(row.cells)) for row in rows):
         return rows
     joined = [Row(row.line, [",".join(row.cells)]) for row in rows]
-    example = next((row for row in joined if "," in row.cells[0]), None)
-    if example is None or _sample_count(joined, target.tensor.shape) is None:
-        return rows
+    example = next((one for one, row in zip(joined, rows, strict=True) if one != row), None)
     is_sure = any(_SURE_FRACTION.match(row.cells[0]) for row in joined)
+    if example is None or not (is_sure or _sample_count(joined, target.tensor.shape)):
+        return rows
     is_likely = target.tensor.dtype.startswith("float") and len(rows) > 1
     if not is_sure and (_sample_count(rows, target.tensor.shape) or not is_likely):
         raise InputError(
@@ -137,24 +137,22 @@ def _check_decimal_marks(rows: list[Row], delimiter: str, target: Target) -> Non
             )
 
 
-def _numbers(cells: list[str]) -> Array:
-    """Integers if all are written so, since float64 would round the large ones."""
-    values: dict[str, float] = {}
-    for cell in set(cells):
-        text = _TRUTH.get(cell.lower(), cell.lower())
-        if _WHOLE.fullmatch(text):
-            values[cell] = int(text, 16 if "x" in text else 10)
-        else:
-            values[cell] = math.inf if "x" in text else float(text.replace(",", "."))
-        if math.isinf(values[cell]) and "inf" not in text:
-            raise InputError(f"{quote(cell)} is too large for any type", "Correct the value.")
-    if all(isinstance(value, int) and -(2**63) <= value < 2**63 for value in values.values()):
-        whole = np.array([values[cell] for cell in cells], np.int64)
-        if "-0" not in values:
-            return whole
-    floats = np.array([values[cell] for cell in cells], np.float64)
-    floats[[cell == "-0" for cell in cells]] = -0.0
-    return floats
+def _numbers(cells: list[str], dtype: str) -> Array:
+    """Integers for an integer tensor if all are written so, since float64 rounds large ones."""
+    texts = {cell: _TRUTH.get(cell.lower(), cell.lower()) for cell in dict.fromkeys(cells)}
+    if "float" not in dtype and all(map(_WHOLE.fullmatch, texts.values())):
+        whole = {cell: int(text, 16 if "x" in text else 10) for cell, text in texts.items()}
+        if all(-(2**63) <= value < 2**63 for value in whole.values()):
+            return np.array([whole[cell] for cell in cells], np.int64)
+    floats = {cell: _float(text) for cell, text in texts.items()}
+    return np.array([floats[cell] for cell in cells], np.float64)
+
+
+def _float(text: str) -> float:
+    value = float.fromhex(text[:40]) if "x" in text else float(text.replace(",", "."))
+    if (math.isinf(value) and "inf" not in text) or ("x" in text and len(text) > 40):
+        raise InputError(f"{quote(text)} is too large for any type", "Correct the value.")
+    return value
 
 
 def _settle_whole_floats(values: Array, target: Target) -> Array:

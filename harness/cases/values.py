@@ -11,6 +11,10 @@ from harness.core.errors import InputError
 from harness.model.graph import Array, Shape, Tensor, describe
 
 
+class WrongSize(InputError):
+    """The data is sound, but of another size or shape than the tensor."""
+
+
 @dataclass(frozen=True)
 class Target:
     """The tensor that some data is for. It gathers what the result must say about that data."""
@@ -58,7 +62,7 @@ def _sample_count(shape: Shape, target: Target) -> int:
     if len(wanted) == 1 and math.prod(shape) == size:
         target.note(f"{describe('', shape)} was flattened row by row")
         return 1
-    raise InputError(
+    raise WrongSize(
         f"the data has the shape {describe('', shape)} ({math.prod(shape)} values), "
         f"and {target} holds {size}",
         "Transpose or reshape it. TFLM keeps channels last."
@@ -130,7 +134,10 @@ def store(values: Array, target: Target, place: Callable[[int], str]) -> Array:
         return np.asarray(np.clip(stored, low, high), tensor.dtype, order="C")
     if values.dtype.kind in "fb":
         values = values.astype(np.float64)
-        require(values == np.rint(values), f"is not whole, and {target} has no scale", "Round it.")
+        require(
+            values == np.rint(values), f"is not whole, and {target} has no scale", "Give integers."
+        )
+        require(abs(values) <= 2**53, f"is out of range for {target} or inexact", "Give integers.")
     require(
         (values >= low) & (values < high + 1),
         f"is out of range: {target} takes {low} to {high}",

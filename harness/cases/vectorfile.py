@@ -1,5 +1,7 @@
 """The entries of a vector YAML file, and the cases that they stand for."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from harness.cases.model import model_case
 from harness.cases.operator import OperatorPlan, case_name, find_operator
 from harness.cases.sweep import Sweep
 from harness.cases.tensorfile import split_key
-from harness.core import yamlfile
+from harness.core import limits, yamlfile
 from harness.core.fields import spelling
 from harness.core.names import quote
 from harness.core.reading import blame, require
@@ -17,6 +19,7 @@ from harness.core.yamltree import Map, Place, Seq
 from harness.reference.spec import OpSpec
 
 _LONGEST_NAME = 200
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 _EXAMPLE = "Write `- {name: small, shape: [1, 4, 4, 1], ...}` or `- {model: my.tflite}`."
 
 
@@ -104,6 +107,7 @@ def entries(document: Map) -> list[Entry]:
     cases = document.get("cases")
     if not isinstance(cases, Seq) or not cases:
         raise document.at("cases").error("`cases` should list at least one case", _EXAMPLE)
+    limits.CASES.check(len(cases), f"{document.at('cases')}: the file")
     for index, case in enumerate(cases):
         if not isinstance(case, Map):
             raise cases.at(index).error(f"a case should be a mapping, not {quote(case)}", _EXAMPLE)
@@ -123,10 +127,10 @@ def _name(keys: Map) -> str:
     name = spelling(keys.get("name"))
     if name is None:
         raise keys.at("name").error("the case has no `name`", "Add one: it seeds the case's data.")
-    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+    if not (isinstance(name, str) and name.strip()) or _CONTROL.search(name):
         raise keys.at("name").error(f"{quote(name)} cannot name a case", "Use one line of text.")
     if len(name) > _LONGEST_NAME:
         raise keys.at("name").error(
             f"the name has {len(name)} characters", f"Use at most {_LONGEST_NAME}."
         )
-    return name
+    return unicodedata.normalize("NFC", name)

@@ -40,6 +40,7 @@ SAMPLES = Limit(100_000, "samples", _FEWER_SAMPLES)
 ARCHIVE = Limit(10_000, "arrays", "Stack samples along a first axis.")
 
 YAML_FILE = Limit(8 * _MIB, "bytes", "Split the file, or keep tensors in .npy files.")
+YAML_ITEMS = Limit(1_000_000, "lines and commas", YAML_FILE.mend)
 YAML_NESTING = Limit(32, "levels", "Look for a bracket that is not closed.")
 YAML_ALIASES = Limit(2_000_000, "values", "Use fewer aliases within aliases.")
 SWEEP = Limit(100_000, "cases", "Sweep fewer values, or let `tflm-hil fuzz` explore them.")

@@ -21,7 +21,7 @@ def blame(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error.cause}", error.mend) from None
+        raise type(error)(f"{place}: {error.cause}", error.mend) from None
 
 
 def _missing(path: Path) -> InputError:

@@ -10,7 +10,8 @@ from pydantic_core import ErrorDetails
 
 from harness.core.errors import InputError
 from harness.core.names import quote, suggest
-from harness.core.yamltree import Map, Place, Seq, parse
+from harness.core.yamlparse import parse
+from harness.core.yamltree import Map, Place, Seq
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -55,9 +56,7 @@ def check_keys(mapping: Map, valid: Iterable[str]) -> None:
     names = set(valid)
     for key in mapping:
         if key not in names:
-            has_value = ":" in key and key.partition(":")[0] in names
-            mend = "Put a space after the colon." if has_value else suggest(key, names)
-            raise mapping.at(key).error(f"unknown key {quote(key)}", mend)
+            raise mapping.at(key).error(f"unknown key {quote(key)}", suggest(key, names))
 
 
 def validate(model: type[M], mapping: Map, inherited: Mapping[str, Any] | None = None) -> M:
