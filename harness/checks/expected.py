@@ -40,20 +40,32 @@ class Oracle:
         self._upstream: Driver | None = None
         self._lock = threading.Lock()
 
-    def expect(self, case: Case, rounding: Rounding, layers: bool = False) -> Expectation:
+    def expect(
+        self,
+        case: Case,
+        rounding: Rounding,
+        layers: bool = False,
+        ratios: frozenset[str] = frozenset(),
+    ) -> Expectation:
         """The user's own values where the case has them; otherwise as `compute`."""
         given = [sample.expected for sample in case.samples if sample.expected is not None]
         if given and len(given) == len(case.samples):
             return Expectation("file", tuple(Truth(outputs, {}) for outputs in given))
-        return self.compute(case, rounding, layers)
+        return self.compute(case, rounding, layers, ratios)
 
-    def compute(self, case: Case, rounding: Rounding, layers: bool = False) -> Expectation:
+    def compute(
+        self,
+        case: Case,
+        rounding: Rounding,
+        layers: bool = False,
+        ratios: frozenset[str] = frozenset(),
+    ) -> Expectation:
         """Raises `Unsupported` if neither source can run the model.
 
         With `layers`, every tensor is kept, not only those that a tolerance depends on.
         """
         try:
-            return Expectation("numpy", _from_reference(case, rounding, layers))
+            return Expectation("numpy", _from_reference(case, rounding, layers, ratios))
         except Invalid as error:
             raise InputError(
                 f"{case.source or 'case'}: {case.name} is not a valid model: {error.cause}",
@@ -96,7 +108,9 @@ def _fed(case: Case, sample: Sample) -> dict[int, Array]:
     return dict(zip(case.graph.main.inputs, sample.inputs, strict=True))
 
 
-def _from_reference(case: Case, rounding: Rounding, layers: bool) -> tuple[Truth, ...]:
+def _from_reference(
+    case: Case, rounding: Rounding, layers: bool, ratios: frozenset[str]
+) -> tuple[Truth, ...]:
     main = case.graph.main
     last: Sequence[int] = [
         index
@@ -106,7 +120,7 @@ def _from_reference(case: Case, rounding: Rounding, layers: bool) -> tuple[Truth
     ]
     truths = []
     for sequence in sequences(case):
-        interpreter = Interpreter(case.graph, rounding)
+        interpreter = Interpreter(case.graph, rounding, ratios)
         for sample in sequence:
             values = interpreter.trace(sample.inputs)
             kept = values if layers else {i: values[i] for i in last if i in values}

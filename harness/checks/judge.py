@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.backends.device import Driver, Execution
+from harness.backends.device import Driver, Execution, Job
 from harness.backends.host import HostDriver
 from harness.backends.rig import Settings
 from harness.cases.case import Case
@@ -30,7 +30,9 @@ from harness.core.errors import (
     Unsupported,
 )
 from harness.model.graph import Array
-from harness.reference.spec import Symptom
+from harness.model.writer import write_graph
+from harness.reference.ratios import RatioProbe
+from harness.reference.spec import Example, Symptom
 
 _FIRST_FILL, _SECOND_FILL = 0xA5, 0x5A
 _SHOWN_DIFFERENCES = 3
@@ -63,6 +65,7 @@ class Judge:
         self._oracle = oracle
         self._options = options
         self._refusals = RefusalCheck(driver)
+        self._ratios = RatioProbe(self._answer, driver.info.rounding)
 
     def check(self, case: Case) -> Result:
         """Raises `InputError` if the case itself is invalid. All else is in the result."""
@@ -101,6 +104,13 @@ class Judge:
         detail = "the model must be refused, and the device ran it"
         return self._wrong(case, result, "failed", "missing-refusal", detail)
 
+    def _answer(self, example: Example) -> Array | None:
+        job = Job(write_graph(example.graph), example.graph, example.steps)
+        try:
+            return self._driver.execute(job).invocations[0].outputs[0]
+        except DeviceError:
+            return None
+
     def _obstacles(self, case: Case) -> str:
         return "\n".join(preflight.obstacles(case.graph, self._driver.info, self._board))
 
@@ -112,7 +122,8 @@ class Judge:
             raise Unsupported(obstacles)
         if not case.samples or not case.graph.main.outputs:
             raise Unsupported("the model has no output to compare")
-        expectation = self._oracle.expect(case, self._driver.info.rounding)
+        ratios = self._ratios.float32_in(case.graph)
+        expectation = self._oracle.expect(case, self._driver.info.rounding, ratios=ratios)
         execution = run_samples(self._driver, case, fill=_FIRST_FILL)
         self._refuse_self_comparison(expectation)
         result = replace(
@@ -159,7 +170,7 @@ class Judge:
         for number, (sample, truth, invocation) in enumerate(runs):
             if len(invocation.outputs) != len(truth.outputs):
                 got, wanted = len(invocation.outputs), len(truth.outputs)
-                raise Refused(f"the device gave {got} outputs, and {wanted} are expected")
+                raise DeviceError(f"the device gave {got} outputs, and {wanted} are expected")
             known = {**dict(zip(main.inputs, sample.inputs, strict=True)), **truth.tensors}
             prefix = f"sample {number}, " if len(case.samples) > 1 else ""
             for place, index in enumerate(main.outputs):
@@ -184,7 +195,8 @@ class Judge:
         return self._wrong(case, result, "failed", "wrong-value", detail, found)
 
     def _wrong_layer(self, case: Case) -> layers.WrongLayer | None:
-        expectation = self._oracle.compute(case, self._driver.info.rounding, layers=True)
+        ratios = self._ratios.float32_in(case.graph)
+        expectation = self._oracle.compute(case, self._driver.info.rounding, True, ratios)
         self._refuse_self_comparison(expectation)
         traced = run_samples(self._driver, case, trace=True).invocations
         tolerance = Tolerance(case.graph, self._loosening(case))
@@ -231,6 +243,8 @@ class Judge:
             return self._wrong(case, result, status, "crash", str(error))
         if isinstance(error, Unsupported):
             return replace(result, status="unsupported", detail=str(error))
+        if not isinstance(error, Refused):
+            return replace(result, status="failed", symptom="wrong-value", detail=str(error))
         if limits := listed.explaining(case.graph, self._driver.info, "refusal"):
             detail = f"{limits[0].reason}\n{error.cause}"
             names = tuple(limit.name for limit in limits)

@@ -9,10 +9,9 @@ from harness.model.graph import Array, Graph, Node
 from harness.reference.registry import operators
 from harness.reference.spec import Fault, Symptom
 
-TUNED_OPERATORS = frozenset(
+_TUNED_OPERATORS = frozenset(
     {"DEPTH_TO_SPACE", "EXPAND_DIMS", "RESIZE_BILINEAR", "SPACE_TO_DEPTH", "SPLIT_V"}
 )
-"""In a tuned image these run our kernels, for which upstream's faults are no excuse."""
 
 
 def applicable(graph: Graph, info: DeviceInfo) -> list[tuple[Fault, Node]]:
@@ -23,10 +22,15 @@ def applicable(graph: Graph, info: DeviceInfo) -> list[tuple[Fault, Node]]:
         (fault, node)
         for node in graph.main.nodes
         if (spec := operators().get(node.operator.name))
-        and not ("tuned" in info.kernels and spec.name in TUNED_OPERATORS)
+        and not _is_replaced(spec.name, info)
         for fault in spec.faults
         if fault.kernels in ("any", *info.kernels) and fault.applies(node)
     ]
+
+
+def _is_replaced(name: str, info: DeviceInfo) -> bool:
+    """Upstream's faults are no excuse for our kernels, or for a user's own."""
+    return f"own:{name}" in info.kernels or ("tuned" in info.kernels and name in _TUNED_OPERATORS)
 
 
 def explaining(

@@ -8,7 +8,7 @@ from harness.backends.board import Board, find_board
 from harness.backends.matrix import Matrix, load_matrix
 from harness.backends.start import missing
 from harness.core.errors import InputError, RigError
-from harness.core.reading import missing as no_such_file
+from harness.core.reading import require
 
 _DEFAULT_BOARDS = ("host", "qemu-m4")
 
@@ -66,8 +66,7 @@ def _changed(board: Board, **changes: object) -> Board:
 
 
 def _with_firmware(boards: Sequence[Board], firmware: Path) -> list[Board]:
-    if not firmware.is_file():
-        raise no_such_file(firmware)
+    require(firmware)
     chips = {board.chip for board in boards if board.backend != "host"}
     if not chips:
         raise InputError("the host board runs no firmware", "Name another, such as -b qemu-m4.")
