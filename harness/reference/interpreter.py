@@ -14,21 +14,15 @@ _NOTHING = np.zeros(0, np.float32)
 class Interpreter:
     """Keeps resource variables from one invoke to the next."""
 
-<<<<<<< ours
-    def __init__(self, graph: Graph, rounding: Rounding = "double") -> None:
-        found = {name: computation(name) for name in graph.op_names}
-        self._computations = {name: compute for name, compute in found.items() if compute}
-        if missing := [name for name in found if name not in self._computations]:
-=======
     def __init__(
         self,
         graph: Graph,
         rounding: Rounding = "double",
         float32_ratios: frozenset[str] = frozenset(),
     ) -> None:
-        missing = [name for name in graph.op_names if name not in operators()]
-        if missing:
->>>>>>> theirs
+        found = {name: computation(name) for name in graph.op_names}
+        self._computations = {name: compute for name, compute in found.items() if compute}
+        if missing := [name for name in found if name not in self._computations]:
             raise NotCovered(f"the NumPy reference lacks {', '.join(missing)}")
         for tensor in (tensor for subgraph in graph.subgraphs for tensor in subgraph.tensors):
             data = tensor.data
