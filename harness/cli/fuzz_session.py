@@ -29,7 +29,7 @@ _HEADINGS = ("operator", "types", "examples", "passed", "unsupported", "new", "l
 
 class _Session:
     def __init__(self, bench: Bench, lab: Lab, folder: Path, board_flags: Sequence[str]) -> None:
-        self.console = Console(highlight=False)
+        self.console = terminal.open_console()
         self.outcomes: list[Outcome] = []
         self.results: list[Result] = []
         self._bench = bench
@@ -44,8 +44,8 @@ class _Session:
 
     def search(self, spec: OpSpec, examples: int, seed: int) -> None:
         columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
-        hidden = not self.console.is_terminal
-        bar = Progress(*columns, console=self.console, transient=True, disable=hidden)
+        errors = Console(stderr=True)
+        bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
         task = bar.add_task(spec.name, total=examples)
         search = Search(spec, self._info, self._bench.judge, lambda: bar.advance(task))
         try:
