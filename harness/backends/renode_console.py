@@ -71,6 +71,14 @@ class RenodeConsole:
             raise RigError(f"Renode refused `{text}`: {said}", f"Its log is {self._log_path}")
         return answer.strip()
 
+    def number(self, text: str) -> int:
+        """Run a command that prints one number."""
+        answer = self.command(text)
+        try:
+            return int(answer, 0)
+        except ValueError:
+            raise RigError(f"Renode answered `{text}` with {answer!r}") from None
+
     def write(self, address: int, data: bytes) -> None:
         """Put bytes straight into RAM or flash."""
         with self._lock:
@@ -83,10 +91,12 @@ class RenodeConsole:
             raise RigError(f"Renode gave {len(data)} of the {count} bytes at {address:#x}")
         return data
 
-    def failure(self) -> str | None:
-        """How Renode ended, or None while it runs."""
-        code = self._child.poll()
-        return None if code is None else f"Renode {process.describe_exit(code)}"
+    def failure(self, wait: float = 0.0) -> str | None:
+        """How Renode ended, or None if it still runs after `wait` seconds."""
+        try:
+            return f"Renode {process.describe_exit(self._child.wait(wait))}"
+        except subprocess.TimeoutExpired:
+            return None
 
     def close(self) -> None:
         """Safe to call twice, and from another thread to end a command."""

@@ -38,6 +38,11 @@ def environment(program: Path, home: Path) -> dict[str, str]:
         variables[name] = str(home)
     # Otherwise .NET listens on a Unix socket for debuggers and profilers.
     variables["DOTNET_EnableDiagnostics"] = "0"
+    # Renode hands each serial byte from one thread to another. With these, .NET's threads sleep
+    # while they wait rather than spin, which on a busy machine is several times faster.
+    variables["DOTNET_PROCESSOR_COUNT"] = "1"
+    variables["DOTNET_ThreadPool_UnfairSemaphoreSpinLimit"] = "0"
+    variables["DOTNET_TieredPGO"] = "0"  # profiling costs more than a run of ours wins back
     # The conda build is a script that expects its own prefix to be the active one.
     prefix = program.resolve().parent.parent
     if (prefix / "libexec" / "renode-cli").is_dir():
