@@ -1,0 +1,164 @@
+"""How many realistic faults do the shipped vectors catch?
+
+python -m benchmarks.planted_faults [-k TEXT]
+
+Each fault of planted_faults.yaml is planted alone in a scratch copy of the firmware, which is
+built and run on an emulated board as a user's would be. It is caught when a vector of its
+operators that passes on the sound firmware fails or crashes.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from benchmarks.native import vector_files
+from harness.backends.board import find_board
+from harness.backends.rig import Settings
+from harness.backends.start import start
+from harness.cases.case import Case
+from harness.cases.load import load_cases
+from harness.checks.expected import Expectation, Oracle
+from harness.checks.judge import Judge, Options
+from harness.checks.result import Result
+from harness.core.errors import HilError, RigError
+from harness.core.shipped import FIRMWARE
+from harness.reference.spec import Rounding
+from harness.toolchain.build import build_image
+from harness.toolchain.recipe import Recipe
+
+TARGET = 0.95
+
+
+@dataclass(frozen=True)
+class Fault:
+    file: str
+    ops: tuple[str, ...]
+    board: str
+    name: str
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"{Path(self.file).stem}: {self.name}"
+
+    def planted_in(self, source: str) -> str:
+        if (count := source.count(self.old)) != 1:
+            raise HilError(f"{self}: its text is in {self.file} {count} times, and must be once")
+        return source.replace(self.old, self.new)
+
+
+def read_faults() -> list[Fault]:
+    groups = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+    return [
+        Fault(group["file"], tuple(group["ops"]), group.get("board", "qemu-m4"), name, old, new)
+        for group in groups
+        for name, (old, new) in group["faults"].items()
+    ]
+
+
+class RememberingOracle(Oracle):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._known: dict[str, Expectation] = {}
+
+    def expect(self, case: Case, rounding: Rounding, layers: bool = False) -> Expectation:
+        if case.name not in self._known:
+            self._known[case.name] = super().expect(case, rounding, layers)
+        return self._known[case.name]
+
+
+@cache
+def _vectors(op: str) -> list[Case]:
+    return [source.build() for source in load_cases(vector_files([op]))]
+
+
+class Bench:
+    """A scratch firmware tree, and what its vectors give while it is sound."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._tree = shutil.copytree(FIRMWARE, folder / "firmware")
+        self._settings = Settings(folder, direct_from=100)
+        self._oracle = RememberingOracle(self._settings)
+        self._passing: dict[tuple[str, str], list[Case]] = {}
+
+    @contextmanager
+    def _running(self, name: str) -> Iterator[Judge]:
+        board = find_board(name)
+        # A fault often leaves a variable unused, which must not stop the build.
+        recipe = Recipe(str(board.chip), self._tree, options=("-w",))
+        image = build_image(recipe, self._folder / "image.elf")
+        with closing(start(board.model_copy(update={"firmware": image}), self._settings)) as driver:
+            yield Judge(driver, name, self._oracle, Options())
+
+    def learn(self, board: str, ops: Sequence[str]) -> None:
+        with self._running(board) as judge:
+            for op in ops:
+                results = [(case, judge.check(case)) for case in _vectors(op)]
+                for _, result in results:
+                    if result.status not in ("passed", "unsupported"):
+                        raise HilError(f"{result.case} fails without a fault: {result.detail}")
+                self._passing[board, op] = [case for case, result in results if result.passed]
+
+    def first_catch(self, fault: Fault) -> Result | None:
+        path = self._tree / fault.file
+        sound = path.read_text(encoding="utf-8")
+        path.write_text(fault.planted_in(sound), encoding="utf-8")
+        try:
+            with self._running(fault.board) as judge:
+                for case in (case for op in fault.ops for case in self._passing[fault.board, op]):
+                    result = judge.check(case)
+                    if result.status == "error":
+                        raise RigError(f"{fault}: {result.detail}")
+                    if result.status in ("failed", "crashed"):
+                        return result
+            return None
+        finally:
+            path.write_text(sound, encoding="utf-8")
+
+
+def survivors(faults: Sequence[Fault], folder: Path) -> list[Fault]:
+    bench, left = Bench(folder), []
+    for board in sorted({fault.board for fault in faults}):
+        bench.learn(board, sorted({op for f in faults if f.board == board for op in f.ops}))
+    for fault in faults:
+        result = bench.first_catch(fault)
+        verdict = f"{result.status} {result.case}" if result else "SURVIVED"
+        print(f"{fault!s:<58}{fault.board:<10}{verdict}", flush=True)
+        if result is None:
+            left.append(fault)
+    return left
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-k", metavar="TEXT", action="append", help="only faults with this text")
+    wanted = parser.parse_args().k or [""]
+    faults = [fault for fault in read_faults() if any(text in str(fault) for text in wanted)]
+    if not faults:
+        parser.error("no fault has that text in its name")
+    try:
+        with tempfile.TemporaryDirectory(prefix="tflm-hil-") as folder:
+            os.environ["TFLM_HIL_CACHE"] = str(Path(folder) / "cache")
+            left = survivors(faults, Path(folder))
+    except HilError as error:
+        print(error, file=sys.stderr)
+        return 2
+    share = 1 - len(left) / len(faults)
+    print(f"caught {len(faults) - len(left)} of {len(faults)}: {share:.1%} (target {TARGET:.0%})")
+    for fault in left:
+        print(f"survivor: {fault}")
+    return 0 if share >= TARGET else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
