@@ -62,9 +62,10 @@ def _parsed(parse: Callable[[str], Any]) -> BeforeValidator:
 _NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
 _PERCENT = WithJsonSchema({"anyOf": [{"type": "string", "pattern": r"^[\d.]+\s*%$"}, {"const": 0}]})
 
-OneOrMore: TypeAlias = Annotated[
-    tuple[T, ...], BeforeValidator(_as_list), Field(json_schema_extra={"x-one-or-more": True})
-]
+BARE_ITEM = Field(json_schema_extra={"x-one-or-more": True})
+"""Tells the schema that a validator takes one item in place of the list."""
+
+OneOrMore: TypeAlias = Annotated[tuple[T, ...], BeforeValidator(_as_list), BARE_ITEM]
 Text: TypeAlias = Annotated[str, Field(min_length=1), BeforeValidator(spelling), _NUMBER_OR_TEXT]
 FilePath: TypeAlias = Annotated[Path, BeforeValidator(_path), WithJsonSchema({"type": "string"})]
 Size: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_size), _NUMBER_OR_TEXT]

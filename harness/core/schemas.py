@@ -48,10 +48,12 @@ def _as_written(node: Any, definitions: Schema) -> Any:
     if "$ref" in node:
         return _as_written(definitions[node["$ref"].rpartition("/")[2]], definitions)
     made = {key: _as_written(value, definitions) for key, value in node.items() if key != "title"}
+    item = made.get("items")
     if "prefixItems" in made:
         made["items"] = made.pop("prefixItems")
+        item = made["items"][0]
     if made.pop("x-one-or-more", False):
-        return {"anyOf": [made, made["items"]], "description": made.get("description", "")}
+        return {"anyOf": [made, item], "description": made.get("description", "")}
     if made.get("type") == "string" and ("enum" in made or "const" in made):
         made |= any_case(made.pop("enum", None) or [made.pop("const")])
     return made

@@ -45,7 +45,7 @@ def parse_percent(text: str) -> float:
     """A fraction, from `5%`. A bare number other than 0 could mean either, so it is refused."""
     text = text.strip()
     if match := _PERCENT.fullmatch(text):
-        return float(match[1]) / 100
+        return float(f"{match[1]}e-2")
     if re.fullmatch(r"0+(\.0*)?", text):
         return 0.0
     if re.fullmatch(r"\d*\.?\d+", text[:40]):

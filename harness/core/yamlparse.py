@@ -49,6 +49,9 @@ def parse(path: Path) -> Any:
 
 def _syntax_error(path: Path, data: bytes, error: yaml.MarkedYAMLError) -> InputError:
     line = error.problem_mark.line if error.problem_mark else 0
+    # libyaml looks ahead, and may meet its own far higher limit before we have seen a bracket.
+    if "nesting depth" in str(error.problem):
+        return limits.YAML_NESTING.error(f"{Place(path, line + 1)}: the nesting")
     cause = f"invalid YAML: {error.problem}"
     start = error.context_mark
     if start is not None and start.line != line:

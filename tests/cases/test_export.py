@@ -30,7 +30,8 @@ def assert_replays(case, expected, folder):
     assert again.notes == ()
 
 
-def test_a_case_of_every_shipped_entry_replays_exactly(tmp_path):
+def test_a_case_of_every_shipped_entry_replays_exactly(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)  # Thousands of them would take minutes.
     by_entry = {source.place: source for source in load_cases()}
     assert len(by_entry) > 100
     for source in by_entry.values():

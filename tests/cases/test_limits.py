@@ -94,6 +94,7 @@ def nested_aliases(folder):
     return save(folder / "v.yaml", "\n".join(["a0: &a0 [x]", *lines]))
 
 
+IMAGE = "name: a, shape: [1, 1000, 1000, 1]"
 RESIZE = "name: a, op: RESIZE_BILINEAR"
 OVER = {
     "model file": (limits.MODEL_FILE, lambda d: sparse(d / "m.tflite", limits.MODEL_FILE)),
@@ -135,6 +136,17 @@ OVER = {
         limits.TENSOR,
         lambda d: vectors(d, f"{RESIZE}, shape: [1, 1, 1, 1], size: [99999, 99999]"),
     ),
+    **{
+        keys: (limits.TENSOR, lambda d, keys=keys: vectors(d, f"{IMAGE}, op: {keys}"))
+        for keys in (
+            "ADD, other_shape: [1000]",
+            "CONV_2D, filters: 1024",
+            "CONV_2D, filter: 64, dilation: 1024",
+            "DEPTHWISE_CONV_2D, depth_multiplier: 1024",
+            "FULLY_CONNECTED, units: 4096",
+            "TRANSPOSE_CONV, stride: 100",
+        )
+    },
 }
 
 

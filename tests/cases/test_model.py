@@ -5,6 +5,7 @@ from harness.cases.model import model_case
 from harness.core.errors import InputError
 from harness.model.graph import Tensor
 from tests.cases.models import HALVES, MODEL, model_of, save
+from tests.support import shared_model
 
 PAIR = model_of(Tensor("float32", (1, 2), name="left"), Tensor("int32", (), name="right"))
 SIX = np.arange(6, dtype=np.int8).reshape(1, 2, 3)
@@ -79,3 +80,16 @@ def test_the_bytes_of_a_file_go_on_unchanged(tmp_path):
 def test_data_that_does_not_add_up_is_refused(model, options, words):
     with pytest.raises(InputError, match=words):
         model_case(model, **options)
+
+
+def test_upstream_s_own_csv_files_are_read_value_for_value():
+    models = sorted(shared_model("layers").glob("*.tflite"))
+    assert models
+    for model in models:
+        inputs = sorted(model.parent.glob(f"{model.stem}_input*.csv"))
+        expect = sorted(model.parent.glob(f"{model.stem}_golden*.csv"))
+        case = model_case(model, inputs=inputs, expect=expect)
+        [sample] = case.samples
+        for path, array in zip(inputs + expect, sample.inputs + sample.expected, strict=True):
+            assert array.ravel().tolist() == np.loadtxt(path, int, delimiter=",").ravel().tolist()
+        assert case.notes == ()
