@@ -10,10 +10,11 @@
 #define LONG_GUARD_BYTES 256u
 
 #define STACK_PAINT 0xC5ACCE55u
-#define STACK_RESERVE_BYTES 16u  /* a stack that comes this near its limit has overflowed */
-#define PAINTER_FRAME_BYTES 64u  /* left unpainted below the painter's own variable */
-#define RUNNER_STACK_BYTES 1024u /* the runner's own work between two engine calls stays in this \
-                                  */
+#define STACK_RESERVE_BYTES 16u /* a stack that comes this near its limit has overflowed */
+#define PAINTER_FRAME_BYTES 64u /* left unpainted below the painter's own variable */
+#define RUNNER_STACK_BYTES                                              \
+  1024u /* the runner's own work between two engine calls stays in this \
+         */
 
 typedef struct {
   uint8_t *start;

@@ -85,11 +85,22 @@ static hil_frame next_request(void) {
   }
 }
 
+static bool lies_in_input(const uint8_t *start, uint32_t bytes) {
+  hil_tensor input;
+  for (size_t i = 0; hil_engine_input(i, &input); i++) {
+    const uintptr_t offset = (uintptr_t)start - (uintptr_t)input.data;
+    if (offset <= input.bytes && bytes <= input.bytes - offset) return true;
+  }
+  return false;
+}
+
 static answer write_memory(const hil_frame *request) {
   if (request->body_bytes < 4) return only(HIL_STATUS_BAD_REQUEST);
   const uint32_t bytes = (uint32_t)request->body_bytes - 4u;
   uint8_t *target = hil_writable(hil_get_u32(request->body), bytes);
   if (!target) return only(HIL_STATUS_BAD_REQUEST);
+  /* Anywhere else the engine may keep pointers, or rely on what it checked while loading. */
+  if (hil_job_is_loaded() && !lies_in_input(target, bytes)) hil_job_forget();
   memcpy(target, request->body + 4, bytes);
   return only(HIL_STATUS_OK);
 }
@@ -112,11 +123,9 @@ static answer find_tensor(const hil_frame *request) {
   return exists ? found : only(HIL_STATUS_OK);
 }
 
-/* The requests that do not run the engine, and so may come during a pause. */
-static answer serve_memory(const hil_frame *request) {
+/* The requests that change nothing, and so may come during a pause. */
+static answer inspect(const hil_frame *request) {
   switch (request->kind) {
-    case HIL_KIND_WRITE:
-      return write_memory(request);
     case HIL_KIND_READ:
     case HIL_KIND_CHECKSUM:
       return read_memory(request);
@@ -147,7 +156,7 @@ static bool pause_for_host(void) {
       start_engine_call();
       return true;
     }
-    last = serve_memory(&request);
+    last = inspect(&request);
   }
 }
 
@@ -190,7 +199,7 @@ void hil_run(const hil_port_info *new_port) {
       const answer_form form = request.kind == HIL_KIND_LOAD ? load(&request) : invoke(&request);
       last = (answer){.form = form, .status = HIL_STATUS_BAD_REQUEST}; /* if it never started */
     } else {
-      last = serve_memory(&request);
+      last = request.kind == HIL_KIND_WRITE ? write_memory(&request) : inspect(&request);
     }
     if (in_session) send_answer();
   }

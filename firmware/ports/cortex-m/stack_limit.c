@@ -17,6 +17,7 @@ void cortex_m_limit_stack(void) { __asm volatile("msr psplim, %0" ::"r"(hil_stac
 #define RASR_READ_ONLY (6u << 24)
 
 #define CODE_SPACE_LOG2 29u
+#define FENCE_LOG2 10u
 #define MOAT_LOG2 16u /* wide enough that a large frame does not step over it */
 
 static void set_region(uint32_t number, uint32_t base, uint32_t attributes) {
@@ -31,6 +32,11 @@ void cortex_m_limit_stack(void) {
   set_region(0, 0, RASR_SIZE(CODE_SPACE_LOG2) | RASR_READ_ONLY | RASR_WRITE_THROUGH);
   set_region(1, (uint32_t)hil_stack_limit - (1u << MOAT_LOG2),
              RASR_SIZE(MOAT_LOG2) | RASR_NO_ACCESS);
+  /* RAM may be mirrored past its end, where a runaway write would reach the stack. */
+  const uint32_t pool_end = (uint32_t)hil_pool_end;
+  if (pool_end % (1u << FENCE_LOG2) == 0 && pool_end != (uint32_t)hil_stack_limit) {
+    set_region(2, pool_end, RASR_SIZE(FENCE_LOG2) | RASR_NO_ACCESS);
+  }
   MPU_CTRL = CTRL_ENABLE | CTRL_DEFAULT_MAP;
   cortex_m_barrier();
 }
