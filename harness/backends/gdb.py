@@ -4,7 +4,7 @@ import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from harness.core.errors import RigError
+from harness.wire.errors import LinkError
 
 _CHUNK_BYTES = 2000  # QEMU takes packets of 4096 characters, two for each byte
 _BATCH = 16  # packets in flight; their replies must fit the socket's buffer
@@ -45,7 +45,7 @@ class GdbClient:
         if self.is_running:
             self._send(b"\x03")
             if not self.poll_stop(self._timeout):
-                raise RigError(f"the GDB stub did not halt the core within {self._timeout:g} s")
+                raise LinkError(f"the GDB stub did not halt the core within {self._timeout:g} s")
 
     @contextmanager
     def halted(self) -> Iterator[None]:
@@ -61,14 +61,14 @@ class GdbClient:
         packets = [f"m{address + at:x},{min(_CHUNK_BYTES, size - at):x}" for at in starts]
         data = b"".join(map(_from_hex, self._requests(packets)))
         if len(data) != size:
-            raise RigError(f"the GDB stub cannot read {size} bytes at {address:#010x}")
+            raise LinkError(f"the GDB stub cannot read {size} bytes at {address:#010x}")
         return data
 
     def write_memory(self, address: int, data: bytes) -> None:
         chunks = ((at, data[at : at + _CHUNK_BYTES]) for at in range(0, len(data), _CHUNK_BYTES))
         packets = [f"M{address + at:x},{len(chunk):x}:{chunk.hex()}" for at, chunk in chunks]
         if any(reply != "OK" for reply in self._requests(packets)):
-            raise RigError(f"the GDB stub cannot write {len(data)} bytes at {address:#010x}")
+            raise LinkError(f"the GDB stub cannot write {len(data)} bytes at {address:#010x}")
 
     def program_counter(self) -> int:
         return int.from_bytes(_from_hex(self.request("g"))[4 * _PC : 4 * _PC + 4], "little")
@@ -81,7 +81,7 @@ class GdbClient:
             reply = self._reply()
             self._send(b"+")
         if reply != "OK":
-            raise RigError(f"the GDB stub refused the monitor command {command!r}")
+            raise LinkError(f"the GDB stub refused the monitor command {command!r}")
         return output.decode(errors="replace")
 
     def _requests(self, packets: Sequence[str]) -> list[str]:
@@ -96,7 +96,7 @@ class GdbClient:
     def _reply(self) -> str:
         reply = self._next_packet(self._timeout)
         if reply is None:
-            raise RigError(f"the GDB stub did not answer within {self._timeout:g} s")
+            raise LinkError(f"the GDB stub did not answer within {self._timeout:g} s")
         return reply
 
     def _next_packet(self, seconds: float) -> str | None:
@@ -107,9 +107,9 @@ class GdbClient:
             except (TimeoutError, BlockingIOError):
                 return None
             except OSError as error:
-                raise RigError(f"the GDB stub is gone: {error}") from error
+                raise LinkError(f"the GDB stub is gone: {error}") from error
             if not data:
-                raise RigError("the GDB stub is gone: it closed the connection")
+                raise LinkError("the GDB stub is gone: it closed the connection")
             self._received += data
         packet = self._received[self._received.find(b"$") + 1 : end]
         self._received = self._received[end + 3 :]
@@ -120,7 +120,7 @@ class GdbClient:
             self._socket.settimeout(self._timeout)
             self._socket.sendall(data)
         except OSError as error:
-            raise RigError(f"the GDB stub is gone: {error}") from error
+            raise LinkError(f"the GDB stub is gone: {error}") from error
 
 
 def _framed(packet: str) -> bytes:

@@ -66,6 +66,9 @@ class QemuRig(Rig):
         # A dying process closes its sockets a moment before it can be waited for.
         return qemu.failure(wait=0.1) if (qemu := self._qemu) else None
 
+    def is_locked_up(self) -> bool:
+        return "Lockup" in (self.failure() or "")
+
     def program_counter(self) -> int | None:
         with (gdb := self.process.gdb).halted():
             return gdb.program_counter()

@@ -36,7 +36,9 @@ class Rig(ABC):
     speed: float = 20e6
     """Instructions a second, at the least, for deadlines."""
     patience: float = 5.0
-    """Seconds to wait for a greeting or a reply. Every deadline has this much on top."""
+    """Seconds to wait for a greeting or a reply."""
+    least_deadline: float | None = None
+    """Seconds that the engine gets on top of what its work needs. None: as many as `patience`."""
     log: Path | None = None
     """The emulator's or probe's own log, for messages."""
     when_silent: str = ""
@@ -60,6 +62,10 @@ class Rig(ABC):
     def failure(self) -> str | None:
         """Why the rig itself is down, such as an emulator that was killed. None if it is up."""
         return None
+
+    def is_locked_up(self) -> bool:
+        """Whether the failure is that the core faulted within its fault handler."""
+        return False
 
     def program_counter(self) -> int | None:
         """Where a firmware that hangs is, if the rig can tell."""

@@ -37,7 +37,7 @@ class WiredDriver:
         link = self.link
         hung_in: str | None = None
         setbacks: list[str] = []
-        resets: list[str | None] = []
+        collapses: list[str | None] = []
         while len(setbacks) < ATTEMPTS:
             greeting = self._greet(hung_in)
             attempt = Attempt(link, job, self._model_in, _CONFIRMING_SLACK if hung_in else 1.0)
@@ -57,14 +57,14 @@ class WiredDriver:
                 if hang and attempt.stage == hung_in:
                     raise Crashed(hang) from error
                 hung_in = attempt.stage if hang else hung_in
-                resets.append(attempt.stage if isinstance(error, WasReset) else None)
+                collapses.append(self._find_collapse(error, attempt))
                 setbacks.append(failure or hang or error.cause)
                 link.note(setbacks[-1])
             except BaseException:
                 link.drop()  # the device may be anywhere in the job
                 raise
-        if resets[0] and len(set(resets)) == 1:
-            raise Crashed(f"the board reset itself during {resets[0]}, in all of {ATTEMPTS} tries")
+        if collapses[0] and len(set(collapses)) == 1:
+            raise Crashed(f"{collapses[0]}, in all of {ATTEMPTS} tries")
         raise link.failed(f"gave up after {ATTEMPTS} tries: {'; '.join(dict.fromkeys(setbacks))}")
 
     def close(self) -> None:
@@ -87,6 +87,14 @@ class WiredDriver:
                     error.mend,
                 ) from error
         raise link.failed(cause, link.rig.when_silent)
+
+    def _find_collapse(self, error: RigError, attempt: Attempt) -> str | None:
+        """A crash that left no handler to report it. Once or twice, it could be the rig's doing."""
+        if attempt.stage and isinstance(error, WasReset):
+            return f"the board reset itself during {attempt.stage}"
+        if attempt.stage and self.link.rig.is_locked_up():
+            return f"the core locked up during {attempt.stage}: a fault within the fault handler"
+        return None
 
     def _find_hang(
         self, error: RigError, attempt: Attempt, job: Job, greeting: Greeting

@@ -47,7 +47,8 @@ class Attempt:
             self._send_inputs(loaded.tensors, step)
             stage = f"invoke {number}" if len(self._job.steps) > 1 else "the invoke"
             invocations.append(self._invoke(plan, stage))
-        stack_bytes = self._stack_bytes or None
+        # In a trace the runner serves the host from within the engine's frames.
+        stack_bytes = None if self._job.trace else self._stack_bytes or None
         log = self._log.strip()
         return Execution(tuple(invocations), loaded.arena_used, stack_bytes, plan.place, log)
 
@@ -96,7 +97,8 @@ class Attempt:
         elements = sum(abs(t.size) for t in job.graph.main.tensors if t.data is None)
         # Shapes that promise more than the board can hold will never be computed.
         cost += _ELEMENT_COST * min(elements, 4 * link.greeting.pool_bytes) + _WORK_COST * job.work
-        self.stage, self.seconds = stage, self._slack * (link.rig.patience + cost / link.rig.speed)
+        least = link.rig.least_deadline or link.rig.patience
+        self.stage, self.seconds = stage, self._slack * (least + cost / link.rig.speed)
         try:
             outcome = request(self.seconds)
         except Faulted as error:

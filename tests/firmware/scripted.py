@@ -26,7 +26,7 @@ WHILE_LOADING = 0xFFFF_FFFF
 Deed = enum.IntEnum(
     "Deed",
     "PLAIN COUNT_DOWN REFUSE UNSUPPORTED WRITE_TO TRAP HANG RECURSE WRITE_AFTER_ARENA "
-    "WRITE_BEFORE_ARENA WRITE_AFTER_TENSORS WRITE_IN_MODEL RESET LEAVE_OUTPUT CHATTER",
+    "WRITE_BEFORE_ARENA WRITE_AFTER_TENSORS WRITE_IN_MODEL RESET LEAVE_OUTPUT CHATTER RUN_AWAY",
     start=0,
 )
 
@@ -64,13 +64,17 @@ def _folder():
 
 
 @functools.cache
-def scripted_board(name="qemu-m4", defines=()):
+def _scripted_board(name, defines):
     for tool in ("arm-none-eabi-gcc", "cmake", "qemu-system-arm"):
         need_tool(tool)
     board = find_board(name)
     image = Path(_folder().name, "-".join([board.chip, *defines]) + ".elf")
     build_image(Recipe(board.chip, engine=ENGINE, defines=defines), image)
     return board.model_copy(update={"firmware": image})
+
+
+def scripted_board(name="qemu-m4", defines=()):
+    return _scripted_board(name, defines)
 
 
 def started(log_dir, name="qemu-m4", *, rig=QemuRig, model_in=None, **settings):

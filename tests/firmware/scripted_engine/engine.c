@@ -22,6 +22,7 @@ typedef enum {
   RESET,
   LEAVE_OUTPUT,
   CHATTER,
+  RUN_AWAY,
 } deed;
 
 typedef struct {
@@ -123,6 +124,10 @@ static hil_status perform(void) {
       *(volatile uint32_t *)0xE000ED0Cu = 0x05FA0004u; /* AIRCR.SYSRESETREQ */
       spin_for_ever();
       break;
+    case RUN_AWAY:
+      for (volatile uint32_t *word = (uint32_t *)arena;; word += (int32_t)argument) {
+        *word = 0xDEADBEEFu;
+      }
     case CHATTER:
       for (uint32_t i = 0; i < argument; i++) hil_log("chatter\n");
       break;

@@ -1,0 +1,18 @@
+"""The shipped vectors of the five core operators that are small enough to stand for a unit test."""
+
+from harness.cases.case import Case
+from harness.cases.load import load_cases
+from harness.core import shipped
+
+_OPERATORS = ("space_to_depth", "depth_to_space", "resize_bilinear", "expand_dims", "split_v")
+_MOST_ELEMENTS = 1000
+
+
+def small_cases(seed: int = 0) -> list[Case]:
+    paths = [shipped.VECTORS / f"{operator}.yaml" for operator in _OPERATORS]
+    cases = (source.build() for source in load_cases(paths, seed, None))
+    return [
+        case
+        for case in cases
+        if sum(tensor.size for tensor in case.graph.main.tensors) <= _MOST_ELEMENTS
+    ]

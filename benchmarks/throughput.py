@@ -1,0 +1,126 @@
+"""Small cases a second on qemu-m4: streamed, against relinking and booting an image for each.
+
+python -m benchmarks.throughput [--cases N]
+
+The relink loop is as lean as it can be: all code is compiled once, and no build system runs.
+Both sides are judged by the same code, take turns, and must pass every case.
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.small_cases import small_cases
+from harness.backends.board import find_board
+from harness.backends.device import DeviceInfo, Driver, Execution, Invocation, Job
+from harness.backends.qemu_process import Qemu
+from harness.backends.rig import Settings
+from harness.backends.start import start
+from harness.checks.expected import Oracle
+from harness.checks.judge import Judge, Options
+from harness.core.errors import Refused, RigError
+from harness.core.shipped import FIRMWARE
+from harness.toolchain.tools import find_tools, run
+from harness.wire.port import Port
+
+_HERE = Path(__file__).resolve().with_name("relink")
+_CHIP = "mps2-an386"
+_SHARED = FIRMWARE / "ports" / "cortex-m"
+_CORE = ("-mthumb", "-mcpu=cortex-m4", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
+_TURN = 20
+
+
+class RelinkDriver:
+    def __init__(self, info: DeviceInfo, folder: Path) -> None:
+        self.info = replace(info, unit=None)
+        self._folder = folder
+        self._compiler = find_tools().gcc
+        sources = [
+            _HERE / "main.c",
+            FIRMWARE / "ports" / _CHIP / "board.c",
+            *(
+                _SHARED / f"{name}.c"
+                for name in ("fault", "mps", "stack_limit", "startup", "system")
+            ),
+            *(FIRMWARE / "engines" / "builtin").glob("*.c"),
+            *(FIRMWARE / "kernels").rglob("*.c"),
+        ]
+        includes = [f"-I{path}" for path in (_SHARED, FIRMWARE / "runner", FIRMWARE / "kernels")]
+        self._gcc("-O2", "-r", "-nostdlib", *includes, *sources, "-o", folder / "fixed.o")
+
+    def execute(self, job: Job) -> Execution:
+        folder = self._folder
+        (step,) = job.steps
+        (folder / "model.bin").write_bytes(job.model)
+        (folder / "inputs.bin").write_bytes(b"".join(values.tobytes() for values in step))
+        self._gcc(
+            *(f"-Wa,-I{folder}", _HERE / "case.s", folder / "fixed.o", "-nostartfiles"),
+            *(f"-L{_SHARED}", f"-T{FIRMWARE / 'ports' / _CHIP / 'memory.ld'}"),
+            *("-o", folder / "case.elf"),
+        )
+        with closing(Qemu(_CHIP, folder / "relink.log", ["-kernel", folder / "case.elf"])) as qemu:
+            qemu.gdb.resume()
+            if _read(qemu.port, 1) != b"\0":
+                raise Refused("the engine failed")
+            outputs = []
+            for tensor in job.graph.outputs:
+                data = _read(qemu.port, tensor.size * np.dtype(tensor.dtype).itemsize)
+                outputs.append(np.frombuffer(data, tensor.dtype).reshape(tensor.shape))
+        return Execution((Invocation(tuple(outputs)),))
+
+    def close(self) -> None:
+        pass
+
+    def _gcc(self, *arguments: str | Path) -> None:
+        if (done := run(self._compiler, *_CORE, *arguments)).returncode:
+            raise SystemExit(done.stdout)
+
+
+def _read(port: Port, size: int) -> bytes:
+    port.timeout, data = 30, b""
+    while len(data) < size:
+        if not (more := port.read(size - len(data))):
+            raise RigError("the relinked image fell silent")
+        data += more
+    return data
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", type=int, default=200)
+    count = parser.parse_args().cases
+    computing = [case for case in small_cases() if not case.must_refuse]
+    cases = random.Random(0).sample(computing, min(count, len(computing)))
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        board, settings = find_board("qemu-m4"), Settings(folder)
+        streamed = stack.enter_context(closing(start(board, settings)))
+        direct = stack.enter_context(closing(start(board, replace(settings, direct_from=100))))
+        oracle = stack.enter_context(closing(Oracle(settings)))
+        drivers: dict[str, Driver] = {
+            "relink and boot": RelinkDriver(streamed.info, folder),
+            "streamed": streamed,
+            "streamed, direct from 100 bytes": direct,
+        }
+        judges = {name: Judge(driver, name, oracle, Options()) for name, driver in drivers.items()}
+        seconds = dict.fromkeys(drivers, 0.0)
+        for first in range(0, len(cases), _TURN):
+            for name, judge in judges.items():
+                begun = time.perf_counter()
+                for result in map(judge.check, cases[first : first + _TURN]):
+                    if result.status != "passed":
+                        raise SystemExit(f"{name}: {result.case} {result.status}: {result.detail}")
+                seconds[name] += time.perf_counter() - begun
+    print(f"{f'{len(cases)} cases':32} {'cases/s':>8} {'ratio':>6}")
+    for name, spent in seconds.items():
+        print(f"{name:32} {len(cases) / spent:8.1f} {seconds['relink and boot'] / spent:6.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,194 @@
+"""Jobs on the real runner in QEMU, over a sound line."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from harness.backends.device import Job
+from harness.core.errors import DeviceError, NoRoom, Refused, RigError, Unsupported
+from harness.model.builder import Builder
+from harness.model.graph import Tensor
+from harness.toolchain.elf import read_image
+from tests.firmware.scripted import (
+    WHILE_LOADING,
+    Deed,
+    after_layers,
+    assert_runs,
+    script,
+    scripted_board,
+    started,
+)
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("logs")) as driver:
+        yield driver
+
+
+def bytes_sent(driver, job):
+    traffic = driver.link.client.traffic
+    before = traffic.sent
+    assert_runs(driver, job)
+    return traffic.sent - before
+
+
+def test_the_info_comes_from_the_greeting_and_the_image(driver):
+    info = driver.info
+    assert (info.engine, info.version, info.kernels) == ("scripted", "1.2", ("one", "two"))
+    assert (info.operators, info.rounding) == ({"ADD", "RELU", "Scripted"}, "single")
+    assert (info.unit, info.clock_hz) == ("instructions", None)
+    assert info.build_id == read_image(scripted_board().image).build_id.hex()
+    assert info.emulator.startswith("QEMU ") and "GCC" in info.compiler
+
+
+def test_state_is_kept_between_steps_and_not_between_jobs(driver):
+    for _ in range(2):
+        execution = assert_runs(driver, script(layers=2, steps=3))
+    assert (execution.arena_bytes, execution.model_in) == (16, "ram")
+
+
+def test_hundreds_of_layers_are_counted(driver):
+    (invocation,) = assert_runs(driver, script(layers=700)).invocations
+    assert len(invocation.layer_counts) == 700
+    assert len(set(invocation.layer_counts[1:])) == 1
+    assert 0 < invocation.count - sum(invocation.layer_counts) < 700 * 30
+
+
+def test_a_trace_reads_each_tensor_before_it_is_overwritten(driver):
+    job = script(layers=5, steps=2, trace=True)
+    for step, invocation in enumerate(assert_runs(driver, job).invocations):
+        assert (invocation.count, invocation.layer_counts) == (None, ())
+        assert list(invocation.tensors) == [1, 2, 3, 4, 5]
+        for index, values in invocation.tensors.items():
+            np.testing.assert_array_equal(values, after_layers(job, step, index))
+
+
+@pytest.mark.parametrize("fill", [0x00, 0x5A])
+def test_an_unwritten_output_shows_the_fill(driver, fill):
+    assert_runs(driver)
+    (invocation,) = driver.execute(script(Deed.LEAVE_OUTPUT, fill=fill)).invocations
+    assert invocation.outputs[0].tolist() == [fill] * 8
+
+
+def test_shape_and_type_are_the_devices_and_not_the_files(driver):
+    builder = Builder()
+    outputs = builder.operator(
+        "ADD", [builder.input(Tensor("int8", (8,)))], [Tensor("int8", (2, 2))]
+    )
+    (invocation,) = driver.execute(replace(script(), graph=builder.graph(outputs))).invocations
+    assert (invocation.outputs[0].dtype, invocation.outputs[0].shape) == (np.uint8, (8,))
+
+
+def test_an_input_of_another_size_is_never_written(driver):
+    with pytest.raises(DeviceError, match=r"inputs of \[8\] bytes, but the case's have \[9\]"):
+        driver.execute(replace(script(), steps=script(size=9).steps))
+
+
+def test_the_arena_has_exactly_the_size_asked_for(driver):
+    assert_runs(driver, script(size=50, arena_bytes=100))
+    with pytest.raises(NoRoom, match="needs at least 100 bytes, and has 99\nthe script wants more"):
+        driver.execute(script(size=50, arena_bytes=99))
+
+
+def test_an_engine_that_needs_far_more_than_its_tensors_gets_it(driver):
+    job = replace(script(Deed.COUNT_DOWN, 1, size=500_000), graph=script().graph, steps=())
+    assert driver.execute(job).arena_bytes == 1_000_000
+
+
+@pytest.mark.parametrize("at", [0, WHILE_LOADING])
+def test_a_refusal_carries_the_devices_own_words(driver, at):
+    with pytest.raises(Refused, match=r"^the script says no\nand means it$"):
+        driver.execute(script(Deed.REFUSE, at=at))
+    with pytest.raises(Unsupported, match=r"^the script lacks int4$"):
+        driver.execute(script(Deed.UNSUPPORTED, at=at))
+
+
+def test_the_log_is_kept_and_a_long_one_is_marked_as_cut(driver):
+    assert assert_runs(driver, script(Deed.CHATTER, 1, steps=2)).log == "chatter\nchatter"
+    log = assert_runs(driver, script(Deed.CHATTER, 1000)).log
+    assert log.startswith("chatter\n" * 60) and log.endswith("...")
+
+
+def test_all_missing_operators_are_named_before_anything_is_sent(driver):
+    builder = Builder()
+    for name in ("TANH", "ADD", "MEAN"):
+        outputs = builder.operator(name, [], [Tensor("int8", (1,))])
+    sent = driver.link.client.traffic.sent
+    with pytest.raises(Unsupported, match="lacks TANH, MEAN"):
+        driver.execute(Job(b"model", builder.graph(outputs), ()))
+    assert driver.link.client.traffic.sent == sent
+
+
+def test_peak_stack_follows_the_deepest_call_of_that_job_alone(driver):
+    deep, shallow, deep_again = (
+        assert_runs(driver, script(Deed.RECURSE, depth)).stack_bytes for depth in (120, 20, 120)
+    )
+    assert deep == deep_again
+    assert 100 * 100 <= deep - shallow <= 100 * 128  # a frame holds 100 bytes of locals
+
+
+def test_big_transfers_go_round_the_serial_line(driver):
+    assert bytes_sent(driver, script(size=30_000, padding=333_000)) < 3000
+
+
+def test_serial_can_be_forced_and_an_intact_model_is_not_sent_again(tmp_path):
+    with started(tmp_path, serial_only=True) as driver:
+        assert bytes_sent(driver, script(padding=8000)) > 8000
+        assert bytes_sent(driver, script(padding=8000, arena_bytes=64)) < 4000
+
+
+@pytest.mark.parametrize("job", [script(size=2000), script(padding=2000)], ids=["input", "model"])
+def test_a_direct_write_that_goes_wrong_is_caught_by_the_firmwares_checksum(tmp_path, job):
+    with started(tmp_path) as driver:
+        write = driver.link.rig.write_ram
+        driver.link.rig.write_ram = lambda at, data: write(at, data[:-1] + bytes([data[-1] ^ 1]))
+        with pytest.raises(RigError, match=r"checksum|not the one that was sent"):
+            driver.execute(job)
+
+
+def test_a_direct_read_that_goes_wrong_is_caught_too(tmp_path):
+    with started(tmp_path) as driver:
+        driver.link.rig.read_ram = lambda address, size: bytes(size)
+        with pytest.raises(RigError, match="checksum"):
+            driver.execute(script(size=2000))
+
+
+def test_a_model_is_flashed_once_when_flash_is_asked_for(tmp_path):
+    with started(tmp_path, model_in="flash") as driver:
+        assert assert_runs(driver, script(padding=100)).model_in == "flash"
+        pid = driver.link.rig.process.pid
+        assert_runs(driver, script(padding=100))
+        assert driver.link.rig.process.pid == pid
+        assert_runs(driver, script(layers=3))
+
+
+def test_flash_on_a_backend_that_cannot_write_it_is_unsupported(tmp_path):
+    with started(tmp_path, model_in="flash") as driver:
+        driver.link.rig.write_flash = None
+        with pytest.raises(Unsupported, match="cannot write flash"):
+            driver.execute(script())
+
+
+def test_a_small_board_uses_its_flash_or_says_what_is_lacking(tmp_path):
+    with started(tmp_path, "qemu-m0") as driver:
+        there = driver.info.memory_bytes
+        assert assert_runs(driver, script(size=2000)).model_in == "ram"
+        assert assert_runs(driver, script(padding=20_000)).model_in == "flash"
+        assert assert_runs(driver, script(size=4000, padding=8000)).model_in == "flash"
+        with pytest.raises(NoRoom, match=f"needs at least 20000 bytes, and has .* board's {there}"):
+            driver.execute(script(size=10_000))
+        with pytest.raises(NoRoom, match=f"needs 300020 bytes .* has {there} of RAM and a flash"):
+            driver.execute(script(padding=300_000))
+    with started(tmp_path, "qemu-m0", model_in="ram") as driver, pytest.raises(NoRoom):
+        driver.execute(script(padding=20_000))
+
+
+def test_the_wire_is_traced_on_request_only(tmp_path):
+    for traced in (False, True):
+        with started(tmp_path, trace_wire=traced) as driver:
+            assert_runs(driver)
+        assert (tmp_path / "qemu-m4.wire.log").exists() == traced
+    trace = (tmp_path / "qemu-m4.wire.log").read_text()
+    assert "> INVOKE" in trace and "< STARTED" in trace
