@@ -16,7 +16,7 @@ cases:
   - {name: activation, shape: [1, 4, 4, 2], sweep: {activation: [RELU, RELU6, RELU_N1_TO_1]}}
   - {name: relu6, shape: [1, 4, 4, 2], activation: RELU6, sweep: {dtype: [float32, int16]}}
   - {name: per-tensor, shape: [1, 4, 4, 2], per_channel: false}
-  - {name: no-bias, shape: [1, 4, 4, 2], bias: none, sweep: {dtype: [float32, int8, int16]}}
+  - {name: no-bias, shape: [1, 4, 4, 2], bias: none, sweep: {dtype: [float32, int8]}}
   - {name: int32-bias, dtype: int16, shape: [1, 4, 4, 2], bias: int32}
   - {name: extremes, shape: [1, 4, 4, 3], values: extremes, weights: extremes, sweep: {zero_point: [-128, 127]}}
   - {name: ties, shape: [1, 4, 4, 2], values: small, weights: small, scale: 1, zero_point: 0, weight_scale: 1,
@@ -25,3 +25,6 @@ cases:
   - {name: types-differ, shape: [1, 3, 3, 1], alter: {output_dtype: int16}, expect: refused}
   - {name: too-few-scales, shape: [1, 3, 3, 1], bias: none, alter: {input: 1, input_shape: [5, 3, 3, 1], output_shape: [1, 3, 3, 5]},
      expect: refused}
+  - {name: int16-no-bias, dtype: int16, shape: [1, 4, 4, 2], bias: none, known: cmsis-conv-int16-without-bias}
+  - {name: int16-groups, dtype: int16, shape: [1, 2, 2, 4], filter: 1, groups: 2, known: cmsis-conv-int16-groups}
+  - {name: groups-no-bias, shape: [1, 2, 2, 4], filter: 2, groups: 2, bias: none, known: cmsis-conv-groups-without-bias}

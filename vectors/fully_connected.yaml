@@ -8,9 +8,10 @@ cases:
   - {name: flattened, shape: [2, 2, 3, 2], depth: 12, units: 6}
   - {name: keep-dims, keep_num_dims: true, sweep: {shape: [[2, 3, 5], [2, 2, 3, 4]], per_channel: [false, true]}}
   - {name: activation, shape: [4, 6], units: 8, sweep: {activation: [RELU, RELU6, RELU_N1_TO_1]}}
-  - {name: relu6, shape: [4, 6], units: 8, activation: RELU6, sweep: {dtype: [float32, int16]}}
-  - {name: no-bias, shape: [2, 9], units: 6, bias: none, sweep: {dtype: [float32, int8, int16]}}
-  - {name: int32-bias, dtype: int16, shape: [2, 9], units: 6, bias: int32, sweep: {per_channel: [false, true]}}
+  - {name: relu6, shape: [4, 6], units: 8, activation: RELU6, per_channel: false, sweep: {dtype: [float32, int16]}}
+  - {name: no-bias, shape: [2, 9], units: 6, bias: none, per_channel: false, sweep: {dtype: [float32, int8, int16]}}
+  - {name: int32-bias, dtype: int16, shape: [2, 9], units: 6, bias: int32, known: cmsis-dense-int32-bias,
+     sweep: {per_channel: [false, true]}}
   - {name: extremes, shape: [3, 18], units: 6, values: extremes, weights: extremes, sweep: {zero_point: [-128, 127]}}
   - {name: ties, shape: [6, 5], units: 9, values: small, weights: small, scale: 1, zero_point: 0, weight_scale: 1,
      output_scale: 4, sweep: {per_channel: [false, true]}}

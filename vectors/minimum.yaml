@@ -4,3 +4,4 @@ cases:
   - {name: broadcast, shape: [2, 3, 1, 4], sweep: {other_shape: [[], [4], [2, 1, 1, 1], [3, 2, 1]]}}
   - {name: first-stretches, shape: [3, 1], other_shape: [2, 3, 17], sweep: {dtype: [float32, int8]}}
   - {name: special, dtype: float32, shape: [48], values: special}
+  - {name: rank-5, shape: [2, 1, 2, 1, 3], known: cmsis-select-rank-5}

@@ -16,3 +16,4 @@ cases:
   - {name: beyond-int32, dtype: float32, shape: [4], values: [-3000000000, -1, 1, 3000000000], output_scale: 1,
      output_zero_point: 5, known: quantize-overflow}
   - {name: float-output, dtype: int8, shape: [4], alter: {output_dtype: float32}, expect: refused}
+  - {name: float-to-uint8, dtype: float32, output_dtype: uint8, shape: [13]}

@@ -11,3 +11,4 @@ cases:
   - {name: long-flat-row, shape: [512], values: [0], known: softmax-long-flat-row}
   - {name: wrong-zero-point, shape: [4], output_zero_point: 0, expect: refused}
   - {name: wrong-scale, shape: [4], output_scale: 0.01, expect: refused, sweep: {dtype: [int8, int16]}}
+  - {name: int16-one-class, dtype: int16, shape: [3, 1], known: cmsis-softmax-int16-wraps}

@@ -11,7 +11,7 @@ from harness.reference import broadcast, calibrate, choices, numbers, rules
 from harness.reference.fixedpoint import Multiplier
 from harness.reference.params import Dims, Pattern, draw_quantization, draw_values
 from harness.reference.single import Fed, single
-from harness.reference.spec import Chooser, Context, Example, OpSpec
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 
 _Combine: TypeAlias = Callable[[Array, Array], Array]
@@ -147,6 +147,15 @@ def _draw_combine(chooser: Chooser, budget: int) -> dict[str, Any]:
     return keys | activation | (ties and ties | {"other_zero_point": 0})
 
 
+_RANK_5 = Fault(
+    "cmsis-select-rank-5",
+    "cmsis-nn",
+    ("crash",),
+    "with CMSIS-NN, MINIMUM and MAXIMUM halt on a rank above 4, whatever the type",
+    lambda node: len(node.outputs[0].shape) > 4,
+)
+
+
 def _combining(name: str, combine: _Combine, compute: Callable[..., list[Array]]) -> OpSpec:
     build = functools.partial(_build_combine, name, combine)
     return OpSpec(name, compute, CombineParams, build, _draw_combine, numbers.TYPES, numbers.EXACT)
@@ -154,7 +163,9 @@ def _combining(name: str, combine: _Combine, compute: Callable[..., list[Array]]
 
 def _selecting(name: str, first_wins: _Combine) -> OpSpec:
     compute, build = functools.partial(_select, first_wins), functools.partial(_build_select, name)
-    return OpSpec(name, compute, SelectParams, build, _draw_select, numbers.TYPES)
+    return OpSpec(
+        name, compute, SelectParams, build, _draw_select, numbers.TYPES, faults=(_RANK_5,)
+    )
 
 
 OPS = (

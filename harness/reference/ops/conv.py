@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from harness.model.graph import Array, Node
 from harness.reference import choices, numbers, rules, windows
 from harness.reference.single import single
-from harness.reference.spec import Chooser, Example, OpSpec
+from harness.reference.spec import Chooser, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 from harness.reference.weighted import Layer
 from harness.reference.weights import Weighted, draw_layer, make_parts
@@ -111,6 +111,46 @@ def _macs(node: Node) -> int:
     return math.prod(node.outputs[0].shape[:3]) * weights.size
 
 
+def _groups(node: Node) -> int:
+    source, weights = rules.inputs(node, 2, optional=1)
+    return source.shape[-1] // weights.shape[-1]
+
+
+def _lacks_bias(node: Node, dtype: str) -> bool:
+    return node.outputs[0].dtype == dtype and rules.optional_input(node, 2) is None
+
+
+def _after_first_group(node: Node, values: Sequence[Array]) -> Array:
+    shape = node.outputs[0].shape
+    return np.broadcast_to(np.arange(shape[-1]) >= shape[-1] // _groups(node), shape)
+
+
+_CONV_FAULTS = (
+    Fault(
+        "cmsis-conv-int16-groups",
+        "cmsis-nn",
+        ("wrong-value", "crash"),
+        "the int16 kernel knows no groups, and reads each filter as deep as the input",
+        lambda node: node.outputs[0].dtype == "int16" and _groups(node) > 1,
+    ),
+    Fault(
+        "cmsis-conv-groups-without-bias",
+        "cmsis-nn",
+        ("wrong-value", "crash"),
+        "it advances the null pointer of an absent bias after each group, and then reads from it",
+        lambda node: _lacks_bias(node, "int8") and _groups(node) > 1,
+        _after_first_group,
+    ),
+    Fault(
+        "cmsis-conv-int16-without-bias",
+        "cmsis-nn",
+        ("wrong-value",),
+        "without a bias it rounds as for a 32-bit accumulator, where the reference kernel has 64",
+        lambda node: _lacks_bias(node, "int16"),
+        max_error=2,
+    ),
+)
+
 _CONV = Layer(lambda node, image, weights: convolve(node.options, image, weights))
 _DEPTHWISE = Layer(
     lambda node, image, weights: convolve_depthwise(node.options, image, weights),
@@ -119,7 +159,17 @@ _DEPTHWISE = Layer(
 )
 
 OPS = (
-    OpSpec("CONV_2D", _CONV.compute, ConvParams, _build, _draw, numbers.TYPES, _CONV.slack, _macs),
+    OpSpec(
+        "CONV_2D",
+        _CONV.compute,
+        ConvParams,
+        _build,
+        _draw,
+        numbers.TYPES,
+        _CONV.slack,
+        _macs,
+        _CONV_FAULTS,
+    ),
     OpSpec(
         "DEPTHWISE_CONV_2D",
         _DEPTHWISE.compute,

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from harness.model.graph import Array, Node
 from harness.reference import choices, numbers, rules
 from harness.reference.single import single
-from harness.reference.spec import Chooser, Example, OpSpec
+from harness.reference.spec import Chooser, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 from harness.reference.weighted import Layer
 from harness.reference.weights import Weighted, draw_layer, make_parts
@@ -71,6 +71,34 @@ def _macs(node: Node) -> int:
     return node.outputs[0].size * weights.shape[-1]
 
 
+def _is_int16_per_channel(node: Node) -> bool:
+    source, weights = rules.inputs(node, 2, optional=1)
+    scales = weights.quantization.scales if weights.quantization else ()
+    return source.dtype == "int16" and len(scales) > 1
+
+
+def _is_int16_with_int32_bias(node: Node) -> bool:
+    bias = rules.optional_input(node, 2)
+    return node.outputs[0].dtype == "int16" and bias is not None and bias.dtype == "int32"
+
+
+_FAULTS = (
+    Fault(
+        "cmsis-dense-int16-per-channel",
+        "cmsis-nn",
+        ("refusal",),
+        "with CMSIS-NN, int16 FULLY_CONNECTED takes only one scale for all its weights",
+        _is_int16_per_channel,
+    ),
+    Fault(
+        "cmsis-dense-int32-bias",
+        "cmsis-nn",
+        ("wrong-value",),
+        "the int16 kernel reads an int32 bias as int64",
+        _is_int16_with_int32_bias,
+    ),
+)
+
 _LAYER = Layer(_sums, weight_rank=2)
 
 OPS = (
@@ -83,5 +111,6 @@ OPS = (
         numbers.TYPES,
         _LAYER.slack,
         _macs,
+        _FAULTS,
     ),
 )

@@ -11,7 +11,6 @@ from harness.reference import calibrate, choices, curves, numbers, rules, tables
 from harness.reference.fixedpoint import (
     Multiplier,
     bit_length,
-    saturate,
     shift_ties_away,
     shift_ties_up,
     times,
@@ -34,6 +33,11 @@ _LONG_ROW = 512
 def _gaps(values: Array) -> Array:
     """How far each value lies below the largest of its row."""
     return np.asarray(values.max(-1, keepdims=True) - values)
+
+
+def _unit(node: Node) -> float:
+    """What one step of an integer input adds to the exponent."""
+    return float(node.options.get("beta", 0.0)) * numbers.scale(rules.inputs(node, 1)[0])
 
 
 def _float(node: Node, given: Array) -> tuple[Array, Array]:
@@ -66,7 +70,7 @@ def _int16(gaps: Array, unit: float, rounding: Rounding) -> Array:
     total = powers.sum(-1, keepdims=True)
     length = bit_length(total)
     reciprocal = tables.one_over_one_plus(shift_ties_up(total << 17, length) - 2**16)
-    return saturate(shift_ties_up(powers * reciprocal, length - 1), "int16")
+    return shift_ties_up(powers * reciprocal, length - 1)
 
 
 def _check_quantization(source: Tensor, result: Tensor) -> None:
@@ -92,7 +96,7 @@ def _compute(node: Node, values: Sequence[Array], context: Context) -> list[Arra
     if source.dtype == "float32":
         return [_float(node, values[0])[0].astype(np.float32)]
     gaps = _gaps(values[0].astype(np.int64))
-    unit = float(np.float32(node.options.get("beta", 0.0))) * numbers.scale(source)
+    unit = _unit(node)
     if source.dtype == "int16":
         return [numbers.store(_int16(gaps, unit, context.rounding), result)]
     bits = np.iinfo(result.dtype).bits
@@ -135,6 +139,15 @@ def _has_long_int8_rows(node: Node) -> bool:
     return result.dtype == "int8" and result.shape[-1:] >= (_LONG_ROW,)
 
 
+def _flat_rows(node: Node, values: Sequence[Array]) -> Array:
+    powers = np.exp(-_gaps(values[0].astype(np.int64)) * _unit(node))
+    return np.broadcast_to(powers.sum(-1, keepdims=True) > _LONG_ROW - 1, powers.shape)
+
+
+def _whole_shares(node: Node, values: Sequence[Array]) -> Array:
+    return _int16(_gaps(values[0].astype(np.int64)), _unit(node), "double") >= 2**15
+
+
 OPS = (
     OpSpec(
         "SOFTMAX",
@@ -156,6 +169,15 @@ OPS = (
                 "once a row's exponentials add up to 512, the last shift is by 32 bits or more: "
                 "the reference kernel halts",
                 _has_long_int8_rows,
+                _flat_rows,
+            ),
+            Fault(
+                "cmsis-softmax-int16-wraps",
+                "cmsis-nn",
+                ("wrong-value",),
+                "the int16 kernel does not clamp a share of 1, which comes out as -32768",
+                lambda node: rules.inputs(node, 1)[0].dtype == "int16",
+                _whole_shares,
             ),
         ),
     ),

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from harness.model.graph import Array, Node, Shape
 from harness.reference import choices, numbers, rules, windows
 from harness.reference.single import int32s, single
-from harness.reference.spec import Chooser, Example, OpSpec
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 from harness.reference.weighted import Layer
 from harness.reference.weights import Weighted, draw_layer, make_parts
@@ -94,6 +95,94 @@ def _macs(node: Node) -> int:
     return math.prod(source.shape[:3]) * weights.size
 
 
+@dataclass(frozen=True)
+class _Rolling:
+    """How CMSIS-NN's int8 kernel, which keeps a rolling buffer of rows, sees an operator."""
+
+    image: Shape
+    down: windows.Slide
+    across: windows.Slide
+
+    def misses_rows(self) -> bool:
+        return self.down.margins[0] % self.down.stride != 0
+
+    def misjudges_size(self) -> bool:
+        """It writes whole strides of rows, and as far as the stamps reach."""
+        down, across = self.down, self.across
+        too_many_rows = self.image[1] * down.stride - down.margins[0] > down.length
+        return too_many_rows or any(
+            slide.margins[0] + slide.length
+            > (length - 1) * slide.stride + max(slide.size, slide.stride)
+            for slide, length in zip((down, across), self.image[1:3], strict=True)
+        )
+
+    def lacks_scratch(self) -> bool:
+        return self.across.stride > max(self.across.size, self.down.stride)
+
+
+def _when_rolling(test: Callable[[_Rolling], bool]) -> Callable[[Node], bool]:
+    """Deep inputs with small strides take another way, through the plain convolution."""
+
+    def applies(node: Node) -> bool:
+        _, weights, source = rules.inputs(node, 3, optional=1)
+        down, across = windows.slides(node.options, node.outputs[0].shape, weights.shape[1:3])
+        is_rolling = source.shape[-1] <= 16 or max(down.stride, across.stride) > 2
+        return source.dtype == "int8" and is_rolling and test(_Rolling(source.shape, down, across))
+
+    return applies
+
+
+def _clamped(node: Node, values: Sequence[Array]) -> Array:
+    """The elements that the activation changes."""
+    plain = {**node.options, "fused_activation_function": "NONE"}
+    without = replace(node, operator=replace(node.operator, options=plain))
+    context = Context("double", lambda _: None)
+    return np.asarray(
+        _LAYER.compute(node, values, context)[0] != _LAYER.compute(without, values, context)[0]
+    )
+
+
+_FAULTS = (
+    Fault(
+        "cmsis-transpose-conv-padding",
+        "cmsis-nn",
+        ("wrong-value", "crash"),
+        "the int8 kernel loses rows when the padding above is no multiple of the stride",
+        _when_rolling(_Rolling.misses_rows),
+    ),
+    Fault(
+        "cmsis-transpose-conv-size",
+        "cmsis-nn",
+        ("wrong-value", "crash"),
+        "the int8 kernel takes the output to end with a whole stride or filter, so for another "
+        "size it writes too many rows or too few, or reads past a row",
+        _when_rolling(_Rolling.misjudges_size),
+    ),
+    Fault(
+        "cmsis-transpose-conv-scratch",
+        "cmsis-nn",
+        ("wrong-value", "crash"),
+        "the width of the int8 kernel's scratch buffer is worked out from the vertical stride, so "
+        "a larger horizontal one overruns it",
+        _when_rolling(_Rolling.lacks_scratch),
+    ),
+    Fault(
+        "cmsis-transpose-conv-activation",
+        "cmsis-nn",
+        ("wrong-value",),
+        "the integer kernels ignore the fused activation",
+        lambda node: node.outputs[0].dtype != "float32" and numbers.activation(node) != "NONE",
+        _clamped,
+    ),
+    Fault(
+        "cmsis-transpose-conv-int16-without-bias",
+        "cmsis-nn",
+        ("crash",),
+        "it reads the type of an absent bias through a null pointer",
+        lambda node: node.outputs[0].dtype == "int16" and rules.optional_input(node, 3) is None,
+    ),
+)
+
 _LAYER = Layer(_sums, source=2, int16_biases=("int64",))
 
 OPS = (
@@ -106,5 +195,6 @@ OPS = (
         numbers.TYPES,
         _LAYER.slack,
         _macs,
+        _FAULTS,
     ),
 )
