@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -47,8 +48,10 @@ def main() -> int:
     board, saboteur = find_board("qemu-m4"), Saboteur(_ONE_IN, arguments.seed)
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(Path(folder), serial_only=True)
-        clean = run("clean", QemuRig(board, settings), settings, arguments.cases)
-        noisy = run("noisy", FaultyRig(board, settings, saboteur), settings, arguments.cases)
+        rigs = {"clean": QemuRig(board, settings), "noisy": FaultyRig(board, settings, saboteur)}
+        with ThreadPoolExecutor() as pool:
+            runs = [pool.submit(run, *named, settings, arguments.cases) for named in rigs.items()]
+        clean, noisy = (done.result() for done in runs)
     print(f"damaged {saboteur.done.total()} of {saboteur.frames} frames: {dict(saboteur.done)}")
     different = [pair for pair in zip(clean, noisy, strict=True) if pair[0] != pair[1]]
     print(f"{len(different)} of {len(clean)} cases differ in verdict, detail or counts")

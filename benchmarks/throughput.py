@@ -7,7 +7,9 @@ Both sides are judged by the same code, take turns, and must pass every case.
 """
 
 import argparse
+import math
 import random
+import struct
 import tempfile
 import time
 from contextlib import ExitStack, closing
@@ -70,8 +72,10 @@ class RelinkDriver:
                 raise Refused("the engine failed")
             outputs = []
             for tensor in job.graph.outputs:
-                data = _read(qemu.port, tensor.size * np.dtype(tensor.dtype).itemsize)
-                outputs.append(np.frombuffer(data, tensor.dtype).reshape(tensor.shape))
+                (rank,) = _read(qemu.port, 1)
+                shape = struct.unpack(f"<{rank}i", _read(qemu.port, 4 * rank))
+                data = _read(qemu.port, math.prod(shape) * np.dtype(tensor.dtype).itemsize)
+                outputs.append(np.frombuffer(data, tensor.dtype).reshape(shape))
         return Execution((Invocation(tuple(outputs)),))
 
     def close(self) -> None:

@@ -24,6 +24,8 @@ void hil_run(const hil_port_info *port) {
   if (status == HIL_OK) status = hil_engine_invoke();
   hil_port_write(&status, 1);
   for (size_t i = 0; status == HIL_OK && hil_engine_output(i, &tensor); i++) {
+    hil_port_write(&tensor.rank, 1);
+    hil_port_write((const uint8_t *)tensor.dims, tensor.rank * sizeof *tensor.dims);
     hil_port_write(tensor.data, tensor.bytes);
   }
   for (;;) hil_port_read();
