@@ -1,0 +1,49 @@
+import pytest
+from typer.testing import CliRunner
+
+from harness.cli.main import app
+from harness.core.errors import InputError
+from harness.toolchain.elf import read_image
+from harness.toolchain.recipe import Recipe, source_digest
+from tests.support import need_tool, shared_model, tflm_library
+
+
+def build(*arguments):
+    return CliRunner().invoke(app, ["build", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_without_tflm_it_links_the_built_in_engine_and_says_so(tmp_path):
+    need_tool("arm-none-eabi-gcc")
+    done = build("-b", "qemu-m4", "-o", tmp_path / "new" / "m4.elf")
+    assert done.exit_code == 0
+    assert "builtin, which is not TFLM" in done.output
+    image = read_image(tmp_path / "new" / "m4.elf")
+    assert image.source_digest == source_digest(Recipe("mps2-an386"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("-b host", "no firmware to build for host"),
+        ("-b qemu-m4 --tuned", "--tuned needs --tflm"),
+        ("-b qemu-m4 --tflm-lib x.a", "--tflm-lib needs --tflm"),
+        ("-b qemu-m4 --ops-from x.tflite", "--ops-from needs --tflm"),
+        ("-b qemu-m4 --tflm . --ops-from x.tflite", "x.tflite: no such file"),
+        ("-b qemu-m4 --source out.c", "would overwrite the input"),
+    ],
+)
+def test_flags_that_cannot_work_are_refused(tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=words):
+        build(*arguments.split(), "-o", "out.c")
+    assert not list(tmp_path.iterdir())
+
+
+def test_ops_from_links_only_what_a_model_needs(tmp_path):
+    root, library = tflm_library()
+    flags = ["--tflm", root, "--tflm-lib", library, "--ops-from", shared_model("kws.tflite")]
+    done = build("-b", "nrf52840-dk", *flags, "-o", tmp_path / "kws.elf")
+    assert "; 6 operators" in done.output
+    symbols = " ".join(read_image(tmp_path / "kws.elf").symbols)
+    assert "Register_CONV_2D" in symbols
+    assert "Register_TRANSPOSE_CONV" not in symbols

@@ -1,0 +1,202 @@
+"""The adapter, linked against the real library that TFLM_ROOT and TFLM_LIB name."""
+
+import contextlib
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness.backends.board import find_board
+from harness.backends.device import Job
+from harness.backends.rig import Settings
+from harness.backends.start import start
+from harness.cases.load import load_cases
+from harness.cases.model import model_case
+from harness.checks.judge import check
+from harness.core.errors import Crashed, MemoryDamaged, NoRoom, Refused, Unsupported
+from harness.core.shipped import VECTORS
+from harness.model.cut import cut_after
+from harness.model.graph import Graph, Operator, Subgraph, Tensor
+from harness.model.writer import write_graph
+from harness.reference.interpreter import Interpreter
+from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.tflm import plan_tflm
+from tests.support import ROOT, need_tool, shared_model, tflm_library
+
+KERNELS = Path(__file__).with_name("tflm_kernels")
+CORE = ("depth_to_space", "expand_dims", "resize_bilinear", "space_to_depth", "split_v")
+VALUES = np.array([-3, 0, 1, 8], np.float32)
+
+
+@contextlib.contextmanager
+def linked(folder, name, tuned=False, **own):
+    root, library = tflm_library()
+    need_tool("qemu-system-arm")
+    board = find_board(name)
+    plan = plan_tflm(Recipe(board.chip, **own), root, [library], tuned=tuned)
+    board = board.model_copy(update={"firmware": build_image(plan.recipe, folder / "tflm.elf")})
+    with contextlib.closing(start(board, Settings(folder))) as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def stock(tmp_path_factory):
+    with linked(tmp_path_factory.mktemp("stock"), "qemu-m4") as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """The tuned kernels and those of tflm_kernels/, on the other core that an M4 library suits."""
+    sources = (KERNELS / "test_kernels.cc",)
+    with linked(tmp_path_factory.mktemp("own"), "qemu-m7", True, sources=sources) as driver:
+        yield driver
+
+
+def job(case, **options):
+    return Job(case.model, case.graph, (case.samples[0].inputs,), work=10**7, **options)
+
+
+def chain(*names, values=VALUES):
+    """Operators in a row. All but RELU are custom ones."""
+    tensors = (Tensor(values.dtype.name, values.shape),) * (len(names) + 1)
+    operators = tuple(
+        Operator(name, (i,), (i + 1,), is_custom=name != "RELU") for i, name in enumerate(names)
+    )
+    graph = Graph((Subgraph(tensors, operators, (0,), (len(names),)),))
+    return Job(write_graph(graph), graph, ((values,),))
+
+
+def core_results(driver):
+    sources = load_cases([VECTORS / f"{name}.yaml" for name in CORE], 0, None)
+    return [check(driver, "board", source.build()) for source in sources]
+
+
+def test_the_greeting_names_tflm_and_all_its_operators(stock):
+    assert stock.info.engine == "tflm"
+    assert stock.info.kernels in [("reference",), ("cmsis-nn",)]
+    assert {"CONV_2D", "WHILE", "SignalRfft", "CIRCULAR_BUFFER"} <= stock.info.operators
+    assert len(stock.info.operators) > 100
+
+
+def test_kws_costs_what_it_does_in_a_firmware_of_its_own(stock):
+    result = check(stock, "board", model_case(shared_model("kws.tflite")))
+    assert result.status == "passed", result.detail
+    if stock.info.version != "90b983c2" or stock.info.rounding != "double":
+        pytest.skip("the independent figures are for TFLM 90b983c2 with its default rounding")
+    if stock.info.kernels == ("cmsis-nn",):
+        assert result.count == pytest.approx(7.70e6, rel=0.01)
+    else:
+        assert result.count == pytest.approx(43.04e6, rel=0.01)
+        assert result.arena_bytes == 22_772
+
+
+def test_kws_matches_before_its_softmax_saturates(stock):
+    graph = model_case(shared_model("kws.tflite")).graph
+    assert graph.main.operators[-1].name == "SOFTMAX"
+    cut = write_graph(cut_after(graph, len(graph.main.operators) - 2))
+    result = check(stock, "board", model_case(cut, samples=2))
+    assert result.status == "passed", result.detail
+
+
+@pytest.mark.parametrize("name", ["wake_word", "mnist_lstm"])
+def test_state_is_kept_between_invokes(stock, name):
+    if stock.info.rounding != "double" and name == "mnist_lstm":
+        pytest.skip("the host gives this model's expected values, and rounds otherwise")
+    case = model_case(shared_model(f"{name}.tflite"), samples=6, sequence=True)
+    result = check(stock, "board", case)
+    assert result.status == "passed", result.detail
+    assert len(result.layers) == len(case.graph.main.operators)
+
+
+def test_each_layer_can_be_read_in_the_usual_arena(stock):
+    case = model_case(shared_model("anomaly.tflite"))
+    traced = stock.execute(job(case, trace=True))
+    assert traced.arena_bytes == stock.execute(job(case)).arena_bytes
+    for position, operator in enumerate(case.graph.main.operators):
+        reference = Interpreter(cut_after(case.graph, position), rounding=stock.info.rounding)
+        (expected,) = reference.invoke(case.samples[0].inputs)
+        np.testing.assert_array_equal(traced.invocations[0].tensors[operator.outputs[0]], expected)
+
+
+@pytest.mark.parametrize(("name", "stride"), [("sine_float", 4), ("mnist_lstm", 52)])
+def test_any_arena_either_works_or_is_too_small(stock, name, stride):
+    case = model_case(shared_model(f"{name}.tflite"))
+    roomy, outcomes = stock.execute(job(case)), Counter()
+    for size in range(1, 2 * roomy.arena_bytes, stride):
+        try:
+            (invocation,) = stock.execute(job(case, arena_bytes=size)).invocations
+        except NoRoom:
+            outcomes["too small"] += 1
+        else:
+            np.testing.assert_array_equal(invocation.outputs[0], roomy.invocations[0].outputs[0])
+            assert size >= roomy.arena_bytes
+            outcomes["works"] += 1
+    assert len(outcomes) == 2
+
+
+def test_the_core_vectors_pass_but_for_listed_faults(stock):
+    results = core_results(stock)
+    assert not [(r.case, r.detail) for r in results if r.status in ("failed", "crashed", "error")]
+    assert sum(result.status == "passed" for result in results) > 300
+
+
+def test_the_tuned_kernels_pass_all_but_the_empty_tensors_that_tflm_declines(own):
+    others = [result for result in core_results(own) if result.status != "passed"]
+    assert all(r.status == "unsupported" and "dynamic tensor" in r.detail for r in others), others
+
+
+def test_a_users_kernels_run_and_are_named(own):
+    assert {"tuned", "own:HALVE", "own:RELU"} <= set(own.info.kernels)
+    (invocation,) = own.execute(chain("HALVE", "RELU", "TEMPORARY")).invocations
+    np.testing.assert_array_equal(invocation.outputs[0], [0, 0, 0.25, 2])
+
+
+def test_the_hooks_are_not_counted(own):
+    few, many = (own.execute(chain(*["SPIN"] * n)).invocations[0] for n in (1, 11))
+    assert set(many.layer_counts) == set(few.layer_counts)
+    assert 3000 <= few.layer_counts[0] <= 3004
+    assert 3000 < (many.count - few.count) / 10 < 3200
+
+
+@pytest.mark.parametrize(
+    ("names", "error", "words"),
+    [
+        ("ABORT", Crashed, r"abort\(\) was called"),
+        ("ASSERT", Crashed, r"test_kernels.cc:\d+: assertion failed: node == nullptr"),
+        ("CHECK", Crashed, "a check inside TFLM failed"),
+        ("MALLOC", Crashed, "no heap"),
+        ("OVERRUN", MemoryDamaged, "past the end"),
+        ("COMPLAIN", Refused, "no: -3 4 -1099511627776 ff z -1.250000 100%"),
+        ("ONE HALVE TWO", Unsupported, "(?s)ONE.*TWO"),
+    ],
+)
+def test_each_kind_of_failure_is_told_apart(own, names, error, words):
+    with pytest.raises(error, match=words):
+        own.execute(chain(*names.split()))
+    assert own.execute(chain("HALVE")).invocations[0].layer_counts
+
+
+def test_a_type_that_a_kernel_lacks_is_no_refusal(own):
+    with pytest.raises(Unsupported, match="Type INT8 not supported"):
+        own.execute(chain("RELU", values=np.zeros(4, np.int8)))
+
+
+def test_a_full_arena_within_an_invoke_is_no_refusal(own):
+    values = np.zeros(1024, np.float32)
+    needed = own.execute(chain("TEMPORARY", values=values)).arena_bytes
+    own.execute(replace(chain("HALVE", values=values), arena_bytes=needed + 16))
+    with pytest.raises(NoRoom):
+        own.execute(replace(chain("TEMPORARY", values=values), arena_bytes=needed + 16))
+    assert own.execute(chain("HALVE")).invocations[0].layer_counts
+
+
+def test_the_manual_shows_the_code_that_is_tested_here():
+    manual = (ROOT / "docs" / "own-kernel.md").read_text(encoding="utf-8")
+    example, resolver_lines = re.findall(r"```cpp\n(.*?)```", manual, re.DOTALL)
+    assert example == (KERNELS / "my_kernels.cc").read_text(encoding="utf-8")
+    tested = (KERNELS / "test_kernels.cc").read_text(encoding="utf-8")
+    assert [line for line in resolver_lines.splitlines() if line not in tested] == []

@@ -1,0 +1,28 @@
+import pytest
+
+from harness.core.shipped import FIRMWARE, prebuilt_image
+from harness.toolchain.elf import read_image
+from harness.toolchain.recipe import Recipe, chips, source_digest, source_files
+
+
+@pytest.mark.parametrize("chip", chips())
+def test_the_image_is_as_new_as_its_sources(chip):
+    assert read_image(prebuilt_image(chip)).source_digest == source_digest(Recipe(chip)), (
+        f"rebuild it: python -m harness.toolchain.prebuilt {chip}"
+    )
+
+
+@pytest.mark.parametrize("chip", chips())
+def test_the_digest_covers_every_file_that_left_code_in_the_image(chip):
+    compiled = read_image(prebuilt_image(chip)).source_names
+    ours = {name for name in compiled if name.startswith("firmware/")}
+    digested = {path.relative_to(FIRMWARE.parent).as_posix() for path in source_files(Recipe(chip))}
+    assert "firmware/runner/hil_runner.c" in ours
+    assert ours <= digested
+    assert not [name for name in compiled if str(FIRMWARE) in name]
+
+
+def test_every_image_is_small_and_has_a_port():
+    images = {path.stem: path.stat().st_size for path in FIRMWARE.glob("prebuilt/*.elf")}
+    assert sorted(images) == chips()
+    assert max(images.values()) < 200_000
