@@ -14,22 +14,18 @@ from pathlib import Path
 from benchmarks.native import make, vector_files
 from harness.backends import process
 from harness.cases.load import load_cases
+from harness.cases.operator import operator_case
 from harness.core.errors import HilError
 from harness.wire.messages import Layout
 from harness.wire.protocol import Kind
 
-TARGETS = ("model", "frames")
+TARGETS = {"model": 4096, "frames": 600}
+"""With the longest input of each."""
 _LARGEST_SEED = 2000
 _ROUND_SECONDS = 120
 # These follow fuzz_frames.c.
 _AS_FRAME, _REPEATS_SEQUENCE, _MENDS_MODEL_CRC = 1, 2, 8
-_POOL_BYTES, _CHUNK_BYTES = 8192, 1024
-_MODEL_AT, _COUNTS_AT, _ARENA_AT, _ARENA_BYTES = 256, 2560, 3072, 4096
-
-
-def seed_models() -> list[bytes]:
-    models = (source.build().model for source in load_cases(vector_files()))
-    return [model for model in models if len(model) <= _LARGEST_SEED]
+_MODEL_AT, _COUNTS_AT, _ARENA_AT, _ARENA_BYTES = 256, 1280, 1536, 1024
 
 
 def _step(kind: Kind, body: bytes = b"", flags: int = 0) -> bytes:
@@ -38,25 +34,32 @@ def _step(kind: Kind, body: bytes = b"", flags: int = 0) -> bytes:
 
 def session(model: bytes) -> Iterator[bytes]:
     """A script for the frame target, with every kind of request."""
-    yield _step(Kind.HELLO, bytes(8))
-    for at in range(0, len(model), _CHUNK_BYTES):
-        yield _step(Kind.WRITE, struct.pack("<I", _MODEL_AT + at) + model[at : at + _CHUNK_BYTES])
     layout = Layout(_MODEL_AT, len(model), 0, _COUNTS_AT, 4, _ARENA_AT, _ARENA_BYTES, 0xA5)
+    yield _step(Kind.HELLO, bytes(8))
     yield _step(Kind.LOAD, layout.pack(), _MENDS_MODEL_CRC)
-    yield _step(Kind.WRITE, struct.pack("<I", _ARENA_AT + 512) + b"input")
     yield _step(Kind.INVOKE, b"\0")
     yield _step(Kind.INVOKE, b"\0", _REPEATS_SEQUENCE)
     yield _step(Kind.INVOKE, b"\1")
-    yield _step(Kind.TENSOR, bytes(4))
     yield _step(Kind.READ, struct.pack("<II", _ARENA_AT, 64))
     yield _step(Kind.RESUME)
-    yield _step(Kind.CHECKSUM, struct.pack("<II", _POOL_BYTES - 64, 64))
+    yield _step(Kind.WRITE, struct.pack("<I", _ARENA_AT + 768) + b"input")
+    yield _step(Kind.TENSOR, bytes(4))
+    yield _step(Kind.INVOKE, b"\0")
+    yield _step(Kind.CHECKSUM, struct.pack("<II", _MODEL_AT, 64))
     yield struct.pack("<BH", 0, 6) + b"\0\3ab\1\0"
 
 
-def _sow(corpus: Path, target: str, models: list[bytes]) -> None:
+def sow(out: Path, target: str) -> None:
+    if target == "model":
+        models = (source.build().model for source in load_cases(vector_files()))
+        seeds = [model for model in models if len(model) <= _LARGEST_SEED]
+    else:
+        keys = {"dtype": "int8", "shape": [1, 2, 2, 3], "block_size": 2}
+        model = operator_case("SPACE_TO_DEPTH", "seed", keys).model
+        (out / "pool").write_bytes(bytes(_MODEL_AT) + model)
+        seeds = [b"".join(session(model))]
+    corpus = out / f"corpus-{target}"
     corpus.mkdir(exist_ok=True)
-    seeds = models if target == "model" else [b"".join(session(model)) for model in models[::20]]
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
 
@@ -69,18 +72,19 @@ def _children_seconds() -> float:
 def fuzz(out: Path, target: str, seconds: float) -> bool:
     """libFuzzer's limit is on the clock, so it runs in rounds until it has had the CPU time."""
     log, begun, runs, edges, code = out / f"{target}.log", _children_seconds(), 0, "?", 0
+    environment = {**os.environ, "HIL_FUZZ_POOL": str(out / "pool")}
     while code == 0 and (left := seconds - (_children_seconds() - begun)) > 0:
         command = [
             f"{out}/fuzz-{target}",
             f"{out}/corpus-{target}",
             f"-max_total_time={min(_ROUND_SECONDS, int(2 * left) + 1)}",
             f"-artifact_prefix={out}/{target}-",
-            "-max_len=4096",
+            f"-max_len={TARGETS[target]}",
             "-timeout=120",
             "-print_final_stats=1",
         ]
         with log.open("wb") as file:
-            child = process.spawn(command, stdout=file, stderr=file)
+            child = process.spawn(command, stdout=file, stderr=file, env=environment)
             try:
                 code = child.wait()
             finally:
@@ -105,14 +109,13 @@ def main() -> int:
     out = given.out.resolve()
     try:
         make(out, "CC=clang", "COVER=-fsanitize=fuzzer-no-link", "fuzzers")
-        models = seed_models()
     except HilError as error:
         print(error, file=sys.stderr)
         return 2
     print(f"{'parser':<8}{'CPU seconds':>12}{'inputs':>14}{'edges':>8}", flush=True)
     is_clean = True
     for target in given.targets or TARGETS:
-        _sow(out / f"corpus-{target}", target, models)
+        sow(out, target)
         is_clean &= fuzz(out, target, given.seconds)
     return 0 if is_clean else 1
 

@@ -1,22 +1,26 @@
 /* A libFuzzer target: a serial line into the runner, with the built-in engine behind it.
  *
  * No fuzzer guesses a CRC, so the input is a script. Each step is a byte of flags, a 16-bit
- * length and that many bytes: either noise for the line, or the kind and body of a sound frame. */
+ * length and that many bytes: either noise for the line, or the kind and body of a sound frame.
+ * The pool starts as the file that HIL_FUZZ_POOL names. With a model there, scripts stay short. */
 #include <assert.h>
 #include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "hil_frame.h"
 #include "hil_port.h"
 
 enum { AS_FRAME = 1, REPEATS_SEQUENCE = 2, SKIPS_SEQUENCE = 4, MENDS_MODEL_CRC = 8 };
-enum { STEP_HEAD_BYTES = 3, MAX_STEP_BYTES = 2048 };
+enum { STEP_HEAD_BYTES = 3, MAX_STEP_BYTES = 512 };
 /* The body of a LOAD begins with the model's location, size and CRC. */
 enum { LOAD_SIZE_AT = 4, LOAD_CRC_AT = 8, LOAD_CRC_END = 12 };
 
-static _Alignas(16) uint8_t pool[8 << 10];
+static _Alignas(16) uint8_t pool[4 << 10];
+static uint8_t first_pool[sizeof pool];
 static const _Alignas(16) uint8_t slot[64];
-static uint8_t frame[1024 + 16];
+static uint8_t frame[80];
 
 static const uint8_t *script, *script_end;
 static uint32_t sequence;
@@ -77,6 +81,18 @@ void hil_port_counter_start(void) {}
 
 uint64_t hil_port_counter_read(void) { return 0; }
 
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc, (void)argv;
+  const char *path = getenv("HIL_FUZZ_POOL");
+  if (path == NULL) return 0;
+  FILE *file = fopen(path, "rb");
+  if (file == NULL || fread(first_pool, 1, sizeof first_pool, file) == 0) {
+    perror(path);
+    exit(EXIT_FAILURE);
+  }
+  return fclose(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static const hil_port_info port = {
       .chip = "native",
@@ -92,7 +108,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   script_end = data + size;
   sequence = 0;
   line_bytes = line_next = 0;
-  memset(pool, 0, sizeof pool);
+  memcpy(pool, first_pool, sizeof pool);
   if (setjmp(at_end) == 0) hil_run(&port);
   return 0;
 }

@@ -1,0 +1,40 @@
+"""The runner and the built-in engine as a native program under ASan and UBSan."""
+
+import os
+from contextlib import closing, contextmanager
+
+from filelock import FileLock
+
+from benchmarks.native import NativeRig, make
+from harness.backends.rig import Settings
+from harness.backends.wired import WiredDriver
+from tests.support import need_tool
+
+
+def sanitized_program(tmp_path_factory):
+    """Built once for a run, however many workers it has."""
+    need_tool("make")
+    need_tool("cc")
+    root = tmp_path_factory.getbasetemp()
+    out = (root.parent if os.environ.get("PYTEST_XDIST_WORKER") else root) / "sanitized"
+    with FileLock(out.with_suffix(".lock")):
+        make(out)
+    return out / "hil-native"
+
+
+@contextmanager
+def sanitized_rig(tmp_path_factory):
+    rig = NativeRig(sanitized_program(tmp_path_factory), tmp_path_factory.mktemp("native"))
+    with closing(rig):
+        yield rig
+    assert not rig.deaths, rig.deaths[0]
+
+
+@contextmanager
+def sanitized_driver(tmp_path_factory):
+    settings = Settings(tmp_path_factory.mktemp("logs"))
+    with (
+        sanitized_rig(tmp_path_factory) as rig,
+        closing(WiredDriver(rig, "native", settings)) as driver,
+    ):
+        yield driver

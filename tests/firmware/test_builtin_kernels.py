@@ -1,0 +1,149 @@
+"""Our kernels against the reference, under the sanitizers."""
+
+import ctypes
+import shutil
+import subprocess
+from contextlib import closing
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from benchmarks.native import CORE_OPERATORS, OPERATORS, make, start_native, vector_files
+from benchmarks.planted_faults import read_faults
+from harness.backends.rig import Settings
+from harness.cases.load import load_cases
+from harness.cases.operator import find_operator, operator_case
+from harness.checks.expected import Oracle
+from harness.checks.fuzz_draw import seeded_keys
+from harness.checks.judge import Judge, Options, check
+from harness.core.shipped import FIRMWARE
+from harness.reference.interpreter import Interpreter
+from tests.firmware.sanitized import sanitized_driver, sanitized_program
+from tests.support import need_tool, shared_model
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    with sanitized_driver(tmp_path_factory) as started:
+        yield started
+
+
+@pytest.fixture
+def judge(driver, tmp_path):
+    with closing(Oracle(Settings(tmp_path))) as oracle:
+        yield Judge(driver, "native", oracle, Options(twice=True, every_layer=True))
+
+
+def is_promised(op, case):
+    types = {tensor.dtype for tensor in case.graph.inputs + case.graph.outputs}
+    if op in ("QUANTIZE", "DEQUANTIZE"):
+        return "int8" in types and types <= {"int8", "uint8", "float32"}
+    return op in CORE_OPERATORS or types == {"int8"}
+
+
+def assert_right(judge, op, cases):
+    results = [(case, judge.check(case)) for case in cases]
+    wrong = [
+        f"{result.status} {result.case}: {result.detail}"
+        for case, result in results
+        if not result.passed and (result.status != "unsupported" or is_promised(op, case))
+    ]
+    assert not wrong
+    assert any(result.passed for _, result in results)
+
+
+def test_the_engine_offers_just_the_listed_operators(driver):
+    assert driver.info.operators == set(OPERATORS)
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_the_shipped_vectors_pass(judge, op):
+    assert_right(judge, op, (source.build() for source in load_cases(vector_files([op]))))
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_random_cases_pass(judge, op):
+    spec = find_operator(op)
+    cases = (
+        operator_case(spec, f"random-{dtype}-{number}", keys)
+        for dtype in spec.dtypes
+        if op in (*CORE_OPERATORS, "QUANTIZE") or dtype == "int8"
+        for number, keys in enumerate(islice(seeded_keys(spec, dtype, 2000, 0), 25))
+    )
+    assert_right(judge, op, cases)
+
+
+@pytest.mark.parametrize("name", ["kws", "resnet", "vww", "anomaly", "micro_speech", "activity"])
+def test_a_public_model_is_right_at_every_layer(judge, name):
+    (source,) = load_cases([shared_model(f"{name}.tflite")])
+    result = judge.check(source.build())
+    assert result.passed, result.detail
+
+
+def test_the_sanitizer_sees_a_read_of_one_byte_past_a_tensor(tmp_path_factory, tmp_path):
+    """The byte lies within the arena, and the output is right."""
+    built = shutil.copytree(sanitized_program(tmp_path_factory).parent, tmp_path / "out")
+    tree = shutil.copytree(FIRMWARE, tmp_path / "firmware")
+    kernel = tree / "kernels/int8/lookup.c"
+    loop = "while (input != end)"
+    kernel.write_text(kernel.read_text().replace(loop, f"*(const volatile uint8_t *)end;\n{loop}"))
+    make(built, firmware=tree)
+    with closing(start_native(built / "hil-native", tmp_path)) as faulty:
+        case = operator_case("LOGISTIC", "short", {"dtype": "int8", "shape": [5]})
+        result = check(faulty, "native", case)
+    assert not result.passed
+    assert "AddressSanitizer" in result.detail
+
+
+class Tensor(ctypes.Structure):
+    _fields_ = (
+        ("dims", ctypes.c_void_p),
+        ("constant", ctypes.c_void_p),
+        ("rank", ctypes.c_uint8),
+        ("type", ctypes.c_uint8),
+    )
+
+
+class ResizeOptions(ctypes.Structure):
+    _fields_ = tuple((name, ctypes.c_bool) for name in ("corners", "half_pixel", "single_rounding"))
+
+
+@pytest.fixture(scope="module")
+def core_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("core") / "resize.so"
+    sources = sorted(FIRMWARE.glob("kernels/core/resize*.c"))
+    subprocess.run([need_tool("cc"), "-shared", "-fPIC", *sources, "-o", library], check=True)
+    return ctypes.CDLL(str(library))
+
+
+@pytest.mark.parametrize(("dtype", "code"), [("int8", 9), ("int16", 7)])
+@pytest.mark.parametrize("channels", [1, 2, 3, 6])
+def test_resize_also_has_single_rounding_for_tflm(core_library, dtype, code, channels):
+    keys = {"dtype": dtype, "shape": [1, 4, 4, channels], "size": [8, 8], "values": "small"}
+    case = operator_case("RESIZE_BILINEAR", "ties", keys)
+    (image,) = case.samples[0].inputs
+    single, double = (
+        Interpreter(case.graph, mode).trace([image])[case.graph.main.outputs[0]]
+        for mode in ("single", "double")
+    )
+    dims = [np.array(shape, np.int32) for shape in (image.shape, [2], single.shape, [8, 8])]
+    tensors = (
+        Tensor(dims[0].ctypes.data, None, 4, code),
+        Tensor(dims[1].ctypes.data, dims[3].ctypes.data, 1, 2),
+        Tensor(dims[2].ctypes.data, None, 4, code),
+    )
+    plan, output = (ctypes.c_uint64 * 32)(), np.zeros(single.shape, dtype)
+    options = ResizeOptions(single_rounding=True)
+    assert core_library.hk_plan_resize_bilinear(plan, *map(ctypes.byref, tensors), options) == 0
+    core_library.hk_resize_bilinear(plan, image.tobytes(), output.ctypes.data_as(ctypes.c_void_p))
+    assert np.array_equal(output, single)
+    assert not np.array_equal(output, double)
+
+
+def test_every_fault_of_the_benchmark_can_still_be_planted():
+    faults = read_faults()
+    assert len({str(fault) for fault in faults}) == len(faults) >= 60
+    for fault in faults:
+        sound = (FIRMWARE / fault.file).read_text(encoding="utf-8")
+        assert fault.planted_in(sound) != sound
