@@ -2,9 +2,11 @@ import contextlib
 
 import pytest
 
+from harness.backends.board import find_board
 from harness.backends.host import HostDriver, why_absent
 from harness.backends.rig import Settings
-from tests.support import lacking
+from harness.backends.start import start
+from tests.support import lacking, need_tool
 
 
 @pytest.fixture(scope="session")
@@ -13,4 +15,13 @@ def upstream(tmp_path_factory):
     if reason := why_absent():
         lacking(reason)
     with contextlib.closing(HostDriver(Settings(tmp_path_factory.mktemp("host")))) as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def m4(tmp_path_factory):
+    """The prebuilt image on qemu-m4, as a driver."""
+    need_tool("qemu-system-arm")
+    settings = Settings(tmp_path_factory.mktemp("m4"))
+    with contextlib.closing(start(find_board("qemu-m4"), settings)) as driver:
         yield driver

@@ -1,13 +1,17 @@
 """What tests need of the machine that they run on."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 MODELS = ROOT.parent / "shared" / "models"
+UPSCALER = ROOT / "examples" / "models" / "upscaler.tflite"
 
 
 def lacking(reason):
@@ -33,3 +37,21 @@ def tflm_library():
     if not root or not library:
         pytest.skip("TFLM_ROOT and TFLM_LIB are unset, so there is no TFLM library to link")
     return Path(root), Path(library)
+
+
+def tflm_hil(*arguments, cwd=None, env=None):
+    """Run the real command. No input may make it print a traceback."""
+    done = subprocess.run(
+        [sys.executable, "-m", "harness", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        timeout=600,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def results_in(folder):
+    return json.loads((folder / "results.json").read_text())["results"]

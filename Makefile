@@ -1,0 +1,41 @@
+# make run       set up, and run the shipped vectors on host and qemu-m4
+# make test      set up, and run the tests
+# make lint      ruff, mypy and clang-format
+# make firmware  link the images in firmware/prebuilt again
+
+PYTHON ?= python3
+BIN := .venv/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: run test lint firmware
+
+run: .venv/run-ready
+	@sh .ci/install emulator
+	$(BIN)/tflm-hil run
+
+test: .venv/dev-ready
+	@sh .ci/install emulator compiler browser renode
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadscope $(PYTEST_FLAGS)
+
+lint: .venv/dev-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	find firmware tests benchmarks examples \( -name '*.[ch]' -o -name '*.cc' \) -print0 \
+		| xargs -0 $(BIN)/clang-format --dry-run --Werror
+
+firmware: .venv/run-ready
+	@sh .ci/install compiler
+	$(BIN)/python -m harness.toolchain.prebuilt
+
+$(BIN)/pip:
+	@PYTHON="$(PYTHON)" sh .ci/install python
+	$(PYTHON) -m venv .venv
+
+.venv/run-ready: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/dev-ready: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/run-ready

@@ -1,0 +1,245 @@
+"""Verdicts on real engines. Where a fault is needed, it is put into what a real engine returned."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from harness.cases.model import model_case
+from harness.cases.operator import operator_case
+from harness.checks.judge import Options, check
+from harness.core.errors import Crashed, InputError, MemoryDamaged, NoRoom, Refused, RigError
+from harness.reference import registry
+from tests.checks.networks import chain
+from tests.support import UPSCALER, shared_model
+
+RESIZE = {"dtype": "int8", "shape": [1, 4, 4, 2], "size": [7, 7]}
+PAST_THE_INPUT = {"dtype": "int8", "shape": [1, 1, 1, 1], "size": [96, 96], "values": [100]}
+BOTH_FLAGS = {**RESIZE, "align_corners": True, "half_pixel_centers": True, "expect": "refused"}
+
+
+def resize(keys=RESIZE, **more):
+    return operator_case("RESIZE_BILINEAR", "x", keys | more, 0)
+
+
+def upstreams_fault():
+    faults = registry.operators()["RESIZE_BILINEAR"].faults
+    return next(fault.name for fault in faults if fault.elements)
+
+
+class Meddler:
+    def __init__(self, driver, change=None, error=None, counts=None, **info):
+        self._driver, self._change, self._error, self._counts = driver, change, error, counts
+        self.info = replace(driver.info, **info)
+
+    def execute(self, job):
+        if self._error:
+            raise self._error
+        execution = self._driver.execute(job)
+        invocations = []
+        for invocation in execution.invocations:
+            output = invocation.outputs[0].copy()
+            if self._change:
+                self._change(output.reshape(-1), job)
+            count = self._counts.pop(0) if self._counts else invocation.count
+            outputs = (output, *invocation.outputs[1:])
+            invocations.append(replace(invocation, outputs=outputs, count=count))
+        return replace(execution, invocations=tuple(invocations))
+
+
+def flip_first(values, job):
+    values.view(np.uint8)[0] ^= 1
+
+
+def test_one_wrong_bit_fails_and_earns_no_count(m4):
+    result = check(Meddler(m4, flip_first), "m4", resize())
+    assert (result.status, result.count, result.unit) == ("failed", None, None)
+    assert "1 of 98 values differ, by up to 1" in result.detail
+
+
+def test_a_loosened_comparison_is_reported(m4):
+    result = check(Meddler(m4, flip_first), "m4", resize(), Options(atol=1))
+    assert result.status == "passed"
+    assert "loosened to atol 1" in result.notes[0]
+
+
+def test_a_moved_float_gets_no_slack_and_a_computed_one_gets_little(m4):
+    moved = operator_case("EXPAND_DIMS", "x", {"dtype": "float32", "shape": [5], "axis": 0}, 0)
+    assert check(Meddler(m4, flip_first), "m4", moved).status == "failed"
+    assert check(Meddler(m4, flip_first), "m4", resize(dtype="float32")).status == "passed"
+
+    def nudge(values, job):
+        values[0] += 1e-4
+
+    assert check(Meddler(m4, nudge), "m4", resize(dtype="float32")).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [
+        (Refused("its words"), "failed"),
+        (NoRoom("its words"), "unsupported"),
+        (Crashed("its words"), "crashed"),
+        (MemoryDamaged("its words"), "failed"),
+        (RigError("its words"), "error"),
+    ],
+)
+def test_each_way_of_giving_no_output_has_its_status(m4, error, status):
+    result = check(Meddler(m4, error=error), "m4", resize())
+    assert result.status == status
+    assert "its words" in result.detail
+
+
+def test_a_refusal_passes_with_the_devices_words(upstream):
+    result = check(upstream, "host", resize(BOTH_FLAGS))
+    assert result.status == "passed"
+    assert "half_pixel_centers" in result.detail
+
+
+def test_a_missing_refusal_fails(m4):
+    assert check(m4, "m4", resize(expect="refused")).status == "failed"
+
+
+@pytest.mark.parametrize("error", [Refused("no"), NoRoom("no"), Crashed("no")])
+def test_a_firmware_that_runs_nothing_passes_no_refusal(upstream, error):
+    assert check(Meddler(upstream, error=error), "x", resize(BOTH_FLAGS)).status != "passed"
+
+
+def test_lacking_the_type_is_no_refusal(upstream):
+    assert check(upstream, "host", resize(BOTH_FLAGS, dtype="int16")).status == "unsupported"
+
+
+def test_lacking_the_operator_is_no_refusal(m4):
+    assert (
+        check(m4, "m4", replace(model_case(chain("SIN")), must_refuse=True)).status == "unsupported"
+    )
+
+
+def test_a_listed_fault_is_known_only_where_the_case_names_it(upstream):
+    unnamed = check(upstream, "host", resize(PAST_THE_INPUT))
+    assert (unnamed.status, unnamed.faults) == ("failed", (upstreams_fault(),))
+    assert (
+        check(upstream, "host", resize(PAST_THE_INPUT, known=upstreams_fault())).status == "known"
+    )
+
+
+def test_a_listed_fault_excuses_no_other_element(upstream):
+    case = resize(PAST_THE_INPUT, known=upstreams_fault())
+    assert check(Meddler(upstream, flip_first), "x", case).status == "failed"
+
+
+@pytest.mark.parametrize("kernels", [("reference", "tuned"), ("reference", "own:RESIZE_BILINEAR")])
+def test_a_listed_fault_excuses_no_other_kernel(upstream, kernels):
+    case = resize(PAST_THE_INPUT, known=upstreams_fault())
+    assert check(Meddler(upstream, kernels=kernels), "x", case).status == "failed"
+
+
+def test_a_known_case_that_passes_says_so(m4):
+    result = check(m4, "m4", resize(known={"builtin": "it used to be wrong"}))
+    assert result.status == "passed"
+    assert "listed as known: it used to be wrong" in result.notes[0]
+
+
+def test_the_host_never_passes_against_itself(upstream):
+    result = check(upstream, "host", model_case(chain("SIN")))
+    assert result.status == "unsupported"
+    assert "compared with itself" in result.detail
+
+
+def test_upstream_supplies_what_the_reference_lacks(upstream):
+    result = check(Meddler(upstream), "other", model_case(chain("SIN")))
+    assert (result.status, result.expected_from) == ("passed", "host-tflm")
+
+
+def test_a_users_reference_takes_upstreams_place(upstream, monkeypatch):
+    monkeypatch.setattr(registry, "_users", {})
+    case = model_case(chain("SIN"))
+    registry.register_reference("SIN", lambda inputs, node: [np.sin(inputs[0])])
+    assert (check(upstream, "host", case).status) == "passed"
+    registry.register_reference("SIN", lambda inputs, node: [np.cos(inputs[0])])
+    assert (check(upstream, "host", case).status) == "failed"
+    registry.register_reference("SIN", lambda inputs, node: inputs[0])
+    with pytest.raises(InputError, match="Return a list"):
+        check(upstream, "host", case)
+
+
+def test_all_missing_operators_are_named_with_the_mend(m4, upstream):
+    case = model_case(chain("SIN", "RELU", "RANK", "SIGN"))
+    detail = check(m4, "qemu-m4", case).detail
+    assert "lacks SIN, RELU, RANK, SIGN" in detail
+    assert "tflm-hil build -b qemu-m4 --tflm" in detail
+    assert "lacks RANK, SIGN" in check(upstream, "host", case).detail
+    assert check(m4, "qemu-m4", case, Options(strict=True)).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        (lambda: chain("FlexErf", is_custom=True), "SELECT_TF_OPS"),
+        (lambda: chain("Mine", is_custom=True), "--source"),
+        (lambda: chain("LOGISTIC", dtype="uint8"), "convert the model to int8"),
+        (lambda: shared_model("refused_hybrid.tflite"), "hybrid quantization"),
+        (lambda: shared_model("refused_ethos_u.tflite"), "Ethos-U NPU"),
+    ],
+)
+def test_what_tflm_cannot_run_is_named_before_sending(m4, model, words):
+    result = check(Meddler(m4, error=AssertionError("sent")), "m4", model_case(model()))
+    assert result.status == "unsupported"
+    assert words in result.detail
+
+
+def test_dynamic_shapes_are_warned_of(upstream):
+    result = check(upstream, "host", model_case(chain("RELU", signature=(1, -1))))
+    assert "dynamic shapes" in result.notes[0]
+
+
+def test_a_case_that_the_reference_refuses_is_bad_input(m4):
+    with pytest.raises(InputError, match="expect: refused"):
+        check(m4, "m4", resize(align_corners=True, half_pixel_centers=True))
+
+
+def test_every_sample_is_compared(m4):
+    case, seen = model_case(UPSCALER, samples=3), []
+
+    def flip_the_third(values, job):
+        seen.append(job)
+        values[0] ^= len(seen) == 3
+
+    assert "sample 2, output 0" in check(Meddler(m4, flip_the_third), "m4", case).detail
+
+
+def test_state_is_kept_only_in_a_sequence(upstream):
+    x = np.full((1, 3, 40), 90, np.int8)
+    kept = model_case(shared_model("wake_word.tflite"), inputs=[np.stack([x] * 3)], sequence=True)
+    loads = []
+    spy = Meddler(upstream, lambda values, job: loads.append((job.model, len(job.steps))))
+    for keep, steps in ((True, 3), (False, 1)):
+        loads.clear()
+        assert check(spy, "x", replace(kept, keep_state=keep)).status == "passed"
+        assert {count for model, count in loads if model == kept.model} == {steps}
+
+
+@pytest.mark.parametrize(("added", "words"), [(0, "never written"), (1, "stray memory")])
+def test_running_twice_tells_an_unwritten_output_from_a_stray_read(m4, added, words):
+    def leak(values, job):
+        values.view(np.uint8)[3] = job.fill + added
+
+    assert words in check(Meddler(m4, leak), "m4", resize(), Options(twice=True)).detail
+
+
+def test_limits_on_count_and_arena_are_gates(m4):
+    free = check(m4, "m4", resize())
+    exact = resize(max_count=free.count, max_arena=free.arena_bytes)
+    assert check(m4, "m4", exact).status == "passed"
+    for tighter in ({"max_count": free.count - 1}, {"max_arena": free.arena_bytes - 1}):
+        result = check(m4, "m4", replace(exact, **tighter))
+        assert result.status == "failed"
+        assert f"over the {next(iter(tighter))}" in result.detail
+
+
+def test_cycles_are_the_median_of_repeats_after_a_warm_up(m4):
+    counts = [9000, 8000, 104, 100, 500, 102, 101]
+    silicon = Meddler(m4, counts=counts, unit="cycles", clock_hz=1_000_000)
+    result = check(silicon, "bench", resize())
+    assert (result.count, result.count_range, result.milliseconds) == (102, (100, 500), 0.102)
+    assert check(m4, "m4", resize()).milliseconds is None

@@ -1,0 +1,149 @@
+import json
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.checks.networks import chain
+from tests.support import UPSCALER, results_in, tflm_hil
+
+pytestmark = pytest.mark.usefixtures("m4", "upstream")
+MANY = "op: EXPAND_DIMS\ncases:\n- {name: x, axis: 0, sweep: {shape: %s}}\n" % (  # noqa: UP031
+    [[n % 50 + 1, n // 50 + 1] for n in range(3000)]
+)
+
+
+def test_a_model_passes_on_both_default_boards_with_the_keys_of_the_contract(tmp_path):
+    done = tflm_hil("run", UPSCALER, "--out", tmp_path)
+    assert done.returncode == 0
+    assert "\x1b" not in done.stdout + done.stderr
+    host, m4 = results_in(tmp_path)
+    assert (host["board"], host["engine"], host["count"], host["unit"]) == (
+        "host",
+        "tflm",
+        None,
+        None,
+    )
+    assert (m4["engine"], m4["unit"], m4["expected_from"]) == ("builtin", "instructions", "numpy")
+    assert [layer["op"] for layer in m4["layers"]] == m4["ops"]
+    assert 0.99 * m4["count"] < sum(layer["count"] for layer in m4["layers"]) <= m4["count"]
+
+
+def test_one_flipped_bit_in_an_expected_file_exits_1_and_the_replay_does_too(tmp_path):
+    assert tflm_hil("export", UPSCALER, "--out", tmp_path).returncode == 0
+    folder = tmp_path / "upscaler"
+    files = ["--input", "input0.npy", "--expect", "expected0.npy", "--expect", "expected1.npy"]
+    assert tflm_hil("run", "model.tflite", *files, cwd=folder).returncode == 0
+    expected = np.load(folder / "expected1.npy")
+    expected.flat[-1] ^= 1
+    np.save(folder / "expected1.npy", expected)
+    done = tflm_hil("run", "model.tflite", *files, "--out", "out", cwd=folder)
+    assert done.returncode == 1
+    assert "first at [0,3,3,3]" in done.stdout
+    assert "how the expected file was made" in done.stdout
+    replay = shlex.split(results_in(folder / "out")[1]["replay"])
+    assert tflm_hil(*replay[1:], cwd=folder).returncode == 1
+
+
+def test_a_run_in_which_no_case_ran_exits_2(tmp_path):
+    (tmp_path / "sine.tflite").write_bytes(chain("SIN"))
+    assert tflm_hil("run", tmp_path / "sine.tflite").returncode == 2
+    assert tflm_hil("run", UPSCALER, "-k", "nothing").returncode == 2
+
+
+def test_a_reference_file_makes_an_unknown_operator_checkable(tmp_path):
+    (tmp_path / "sine.tflite").write_bytes(chain("SIN"))
+    code = (
+        "import harness, numpy\nharness.register_reference('SIN', lambda x, _: [numpy.sin(x[0])])"
+    )
+    (tmp_path / "mine.py").write_text(code)
+    done = tflm_hil("run", "sine.tflite", "-b", "host", "--reference", "mine.py", cwd=tmp_path)
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["text.tflite"], "not a TensorFlow Lite model"),
+        (["bad.yaml"], "bad.yaml:"),
+        ([UPSCALER, "-b", "qemu-m5"], "Did you mean"),
+        ([UPSCALER, "--out", "text.tflite/out"], "cannot write"),
+        ([UPSCALER, "--firmware", "text.tflite"], "text.tflite"),
+        ([UPSCALER, "--atol", "nan"], "finite"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(tmp_path, arguments, words):
+    (tmp_path / "text.tflite").write_text("this is no model")
+    (tmp_path / "bad.yaml").write_text("cases: [")
+    done = tflm_hil("run", *arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+
+
+def test_without_qemu_a_named_board_exits_3_and_a_default_one_is_left_out(tmp_path):
+    named = tflm_hil("run", UPSCALER, "-b", "qemu-m4", env={"PATH": str(tmp_path)})
+    assert named.returncode == 3
+    assert named.stdout.count("install qemu-system-arm") == 1
+    default = tflm_hil("run", UPSCALER, env={"PATH": str(tmp_path)})
+    assert default.returncode == 0
+    assert "qemu-m4 is left out" in default.stdout
+
+
+@pytest.mark.parametrize(
+    ("optional", "code", "statuses"), [("false", 3, ["error"]), ("true", 0, [])]
+)
+def test_a_board_that_is_down_lets_the_others_finish(tmp_path, optional, code, statuses):
+    (tmp_path / "matrix.yaml").write_text(
+        f"boards:\n- {{name: gone, extends: serial, port: {tmp_path}/tty, optional: {optional}}}\n"
+        f"- qemu-m4\nvectors: [{UPSCALER}]\n"
+    )
+    done = tflm_hil("run", "--matrix", tmp_path / "matrix.yaml", "--out", tmp_path)
+    assert done.returncode == code
+    assert [result["status"] for result in results_in(tmp_path)] == [*statuses, "passed"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_partial_results_and_no_process(tmp_path, number):
+    (tmp_path / "many.yaml").write_text(MANY)
+    (tmp_path / "results.json").write_text("the earlier results")
+    run = psutil.Popen(
+        [sys.executable, "-m", "harness", "run", "many.yaml", "-v", "--out", "."],
+        cwd=tmp_path,
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while sum(log.stat().st_size for log in tmp_path.glob("logs/*")) < 50_000:
+        assert run.poll() is None
+        time.sleep(0.1)
+    children = run.children()
+    run.send_signal(number)
+    assert run.wait(60) != 0
+    assert len(children) == 2
+    alive = psutil.wait_procs(children, timeout=10)[1]
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    written = (tmp_path / "results.json").read_text()
+    if number == signal.SIGKILL:
+        assert written == "the earlier results"
+    else:
+        assert json.loads(written)["partial"] is True
+        assert {result["status"] for result in results_in(tmp_path)} == {"passed"}
+
+
+def test_a_profile_gives_macs_arena_and_stack(tmp_path):
+    done = tflm_hil("profile", UPSCALER, "-b", "qemu-m4", "--out", tmp_path)
+    (result,) = results_in(tmp_path)
+    assert result["layers"][2]["macs"] == 8 * 8 * 16 * 3 * 3 * 12
+    assert f"smallest arena: {result['smallest_arena_bytes']:,} bytes" in done.stdout
+    assert f"peak stack:     {result['stack_bytes']:,} bytes" in done.stdout
+
+
+def test_version_and_completion():
+    assert tflm_hil("--version").stdout.startswith("tflm-hil 0.")
+    words = {"_TFLM_HIL_COMPLETE": "complete_bash", "COMP_CWORD": "3"}
+    offered = tflm_hil(env=words | {"COMP_WORDS": "tflm-hil run -b qemu-m5"}).stdout
+    assert offered.split() == ["qemu-m55"]

@@ -1,0 +1,136 @@
+import csv
+import io
+import json
+import os
+import shutil
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from rich.console import Console
+from selenium import webdriver
+from selenium.webdriver.common.by import By
+
+from harness.checks.result import Layer, Picture, Result
+from harness.checks.run import BoardRecord, Run
+from harness.core.errors import InputError
+from harness.reports import results_json
+from harness.reports.comparison import show_comparison
+from harness.reports.files import write_reports
+from harness.reports.terminal import show_run
+from tests.support import need_tool
+
+NASTY = "=1+1 </script><img src=x> [red]x[/red] | \x1b[2J\x00\u202e"
+BOARDS = (BoardRecord("m4", "qemu", engine="builtin"), BoardRecord("m7", "qemu", engine="tflm"))
+LAYERS = (Layer(0, "ADD", 30), Layer(1, "MUL", 70))
+GOOD = Result(
+    "m4", "builtin", "net", ("ADD", "MUL"), "passed", "", "numpy", 100, "instructions", 64, LAYERS
+)
+BAD = Result("m7", "tflm", NASTY, (NASTY,), "failed", NASTY, picture=Picture("x", ("09", "00")))
+
+
+def printed(show, *runs):
+    console = Console(file=io.StringIO(), width=200)
+    show(console, *runs)
+    return console.file.getvalue()
+
+
+@pytest.fixture
+def reports(tmp_path):
+    write_reports(Run((GOOD, BAD), BOARDS), tmp_path)
+    return tmp_path
+
+
+def test_results_read_back_whole(tmp_path):
+    run = Run((GOOD, BAD), BOARDS, seed=7, partial=True, gone=(("m4", "old"),))
+    write_reports(run, tmp_path)
+    assert results_json.read(tmp_path / "results.json") == run
+
+
+def test_results_with_only_the_promised_keys_are_read(tmp_path):
+    keys = ["board", "engine", "case", "ops", "status", "detail", "expected_from", "count", "unit"]
+    result = {key: getattr(GOOD, key) for key in keys} | {"arena_bytes": 64, "later": 1}
+    result["layers"] = [{"index": x.index, "op": x.op, "count": x.count} for x in LAYERS]
+    (tmp_path / "r.json").write_text(json.dumps({"format": 1, "results": [result]}))
+    assert results_json.read(tmp_path / "r.json").results == (GOOD,)
+
+
+def test_junit_is_well_formed_and_keeps_names_as_text(reports):
+    root = ElementTree.parse(reports / "junit.xml").getroot()
+    assert [(s.get("tests"), s.get("failures")) for s in root] == [("1", "0"), ("1", "1")]
+    assert root.find(".//failure").text.endswith("<img src=x> [red]x[/red] | \\x1b[2J\\x00\\u202e")
+
+
+def test_junit_of_a_run_that_passed_nothing_shows_an_error(tmp_path):
+    write_reports(Run((replace(GOOD, status="unsupported"),), BOARDS), tmp_path)
+    error = ElementTree.parse(tmp_path / "junit.xml").find(".//error")
+    assert error.get("message") == "no case passed"
+
+
+def test_csv_holds_no_formula_and_no_milliseconds_without_a_clock(reports):
+    good, bad = csv.DictReader(io.StringIO((reports / "results.csv").read_text()))
+    assert (good["count"], good["milliseconds"]) == ("100", "")
+    assert all(bad[column].startswith("'=1+1") for column in ("case", "ops", "detail"))
+
+
+def test_markdown_holds_no_markup_outside_code(reports):
+    lines = (reports / "summary.md").read_text().splitlines()
+    prose = "\n".join(line for line in lines if not line.startswith("    "))
+    assert "\\<img src=x\\> \\[red\\]" in prose
+    assert "\x1b" not in "".join(lines)
+
+
+def test_the_terminal_gets_no_control_characters_or_markup():
+    shown = printed(show_run, Run((GOOD, BAD), BOARDS))
+    assert "[red]x[/red] | \\x1b[2J\\x00\\u202e" in shown
+    assert "built-in engine, not TFLM" in shown
+
+
+def test_a_comparison_gives_ratios_and_the_operators_that_gained_nothing():
+    faster = replace(GOOD, board="m7", count=40, layers=(LAYERS[0], Layer(1, "MUL", 10)))
+    shown = printed(show_comparison, Run((GOOD,)), Run((faster,)))
+    assert "2.50" in shown
+    assert "7.00" in shown
+    assert "(under 2%): ADD\n" in shown
+
+
+def test_a_comparison_refuses_counts_of_another_unit_and_runs_with_nothing_in_common():
+    shown = printed(show_comparison, Run((GOOD,)), Run((replace(GOOD, unit="cycles"),)))
+    assert "the unit was instructions and is cycles" in shown
+    assert "1.00" not in shown
+    with pytest.raises(InputError, match="no case in common"):
+        printed(show_comparison, Run((GOOD,)), Run((replace(GOOD, case="other"),)))
+
+
+@pytest.fixture
+def browser(tmp_path):
+    options = webdriver.ChromeOptions()
+    options.binary_location = need_tool("chromium")
+    flags = "headless disable-gpu no-first-run disable-background-networking disable-sync"
+    for flag in [*flags.split(), "disable-component-update", f"user-data-dir={tmp_path}/profile"]:
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(need_tool("chromedriver"))) as chrome:
+        yield chrome
+    shutil.rmtree(tmp_path / "profile", ignore_errors=True)
+
+
+def test_the_page_filters_and_sorts_ten_thousand_results_in_a_browser(browser, tmp_path):
+    many = [replace(GOOD, case=f"case-{n}", count=n + 1) for n in range(9999)]
+    write_reports(Run((*many, BAD), BOARDS), tmp_path)
+    browser.get((tmp_path / "report.html").as_uri())
+
+    def rows():
+        script = "return [...document.querySelectorAll('.row th')].map((cell) => cell.textContent)"
+        return browser.execute_script(script)
+
+    assert "<img src=x>" in rows()[0]
+    assert not browser.find_elements(By.TAG_NAME, "img")
+    assert browser.find_elements(By.CSS_SELECTOR, "#failures canvas")
+    browser.find_element(By.ID, "filter").send_keys("case-987")
+    assert rows() == ["case-987", *(f"case-987{digit}" for digit in range(10))]
+    assert browser.find_element(By.ID, "shown").text == "11 of 10,000 cases"
+    browser.find_elements(By.CSS_SELECTOR, "#case-table thead th")[1].click()
+    assert rows()[0] == "case-9879"
+    assert browser.get_log("browser") == []

@@ -1,0 +1,54 @@
+import ast
+import subprocess
+import sys
+
+import harness
+from tests.support import ROOT
+
+ROWS = ["core", "model", "reference", "cases", "wire", "toolchain", "backends", "checks", "reports"]
+RANKS = {name: rank for rank, name in enumerate(ROWS)} | dict.fromkeys(["cli", "plugin"], len(ROWS))
+UNIX_ONLY = ["fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"]
+SOURCES = sorted((ROOT / "harness").glob("*/**/*.py"))
+
+
+def imports(nodes):
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_a_package_imports_only_from_the_rows_above_its_own():
+    against = []
+    for source in SOURCES:
+        package = source.relative_to(ROOT / "harness").parts[0]
+        for name in imports(ast.walk(ast.parse(source.read_text()))):
+            top, other = [*name.split("."), ""][:2]
+            if top == "harness" and other != package and RANKS[other] >= RANKS[package]:
+                against.append(f"{source.relative_to(ROOT)} imports {name}")
+    assert len(SOURCES) > 50
+    assert not against
+
+
+def test_no_module_needs_a_unix_only_import_to_load():
+    loaded = {
+        (source.name, name)
+        for source in SOURCES
+        for name in imports(ast.parse(source.read_text()).body)
+        if name.split(".")[0] in UNIX_ONLY
+    }
+    assert not loaded
+
+
+def test_help_imports_neither_pyocd_nor_numpy():
+    command = [sys.executable, "-X", "importtime", "-m", "harness", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not {"numpy", "pyocd"} & imported
+
+
+def test_every_public_name_loads():
+    assert [getattr(harness, name).__name__ for name in harness.__all__] == harness.__all__
