@@ -1,7 +1,10 @@
 """Two shapes that stretch to one: aligned at the end, with each 1 repeated to fit."""
 
+import math
+
 import numpy as np
 
+from harness.core import limits
 from harness.core.errors import InputError
 from harness.model.graph import Shape, Tensor
 from harness.reference import choices
@@ -17,10 +20,12 @@ def check(first: Tensor, second: Tensor) -> Shape:
 
 def shape_for_case(first: Tensor, second: Tensor) -> Shape:
     try:
-        return check(first, second)
+        shape = check(first, second)
     except Invalid as error:
         mend = "Counted from the end, the lengths must be equal or 1."
         raise InputError(error.cause, mend) from None
+    limits.TENSOR.check(math.prod(shape), "the output")
+    return shape
 
 
 def draw_part(chooser: Chooser, whole: list[int]) -> list[int]:

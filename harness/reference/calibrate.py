@@ -4,6 +4,7 @@ A saturated output tests nothing, and neither does one that stays near zero. Onl
 correctly rounded operations go into a choice, so it is the same on every platform.
 """
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -82,11 +83,16 @@ def draw_numbers(
     if dtype == "float32" and not any_float:
         return {"dtype": dtype, "values": chooser.pick(("random", "small"))}
     values = choices.values(chooser, special=dtype == "float32")
-    return {"dtype": dtype, "values": values, **choices.quantization(chooser, dtype, "", low, high)}
+    keys = {"dtype": dtype, "values": values, **choices.quantization(chooser, dtype, "", low, high)}
+    if values == "small" and dtype in ("int8", "uint8"):
+        keys["zero_point"] = chooser.integer(0, 2)  # Far from it, they would all look alike.
+    return keys
 
 
-def draw_output(chooser: Chooser, dtype: str) -> dict[str, Any]:
-    if dtype not in ("int8", "uint8") or not choices.flag(chooser):
+def draw_output(chooser: Chooser, keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Sometimes an output zero point; not with a drawn input one, lest all results saturate."""
+    dtype = keys.get("output_dtype", keys["dtype"])
+    if dtype not in ("int8", "uint8") or "scale" in keys or not choices.flag(chooser):
         return {}
     return {"output_zero_point": choices.zero_point(chooser, dtype)}
 

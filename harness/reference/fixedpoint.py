@@ -87,4 +87,6 @@ class Multiplier:
         """Scale a 64-bit accumulator. It is rounded once in either mode."""
         if np.any(self.exponent > MAX_WIDE_SHIFT):
             raise NotCovered(f"a 64-bit accumulator scaled by {2**MAX_WIDE_SHIFT} or more")
+        if np.any(np.abs(values) >= 2**47):
+            raise NotCovered("an accumulator of more than 48 bits")
         return shift_ties_up(values * self.short_fraction, 15 - self.exponent)

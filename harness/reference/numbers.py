@@ -18,6 +18,7 @@ UNIT = 2.0**-24
 SUBNORMAL = 2.0**-149
 """The spacing of float32 near zero, where errors stop being relative."""
 
+_INTEGERS = ("int8", "uint8", "int16", "int32")
 _LARGEST = float(np.finfo(np.float32).max)
 # TFLM clamps even without an activation, which turns an infinity into the largest float.
 ACTIVATIONS = {
@@ -33,7 +34,10 @@ def quantization(tensor: Tensor) -> Quantization:
     found = tensor.quantization
     if found is None or len(found.scales) != 1 or len(found.zero_points) != 1:
         raise NotCovered(f"{tensor} does not have one scale and one zero point")
-    rules.cover(0 < found.scale < math.inf, f"{tensor} has the scale {found.scale}")
+    rules.cover(0 < found.scale < math.inf, f"the scale {found.scale}")
+    if tensor.dtype in _INTEGERS:
+        limits, zero_point = np.iinfo(tensor.dtype), found.zero_point
+        rules.cover(limits.min <= zero_point <= limits.max, f"the zero point {zero_point}")
     return found
 
 

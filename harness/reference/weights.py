@@ -120,4 +120,4 @@ def draw_layer(chooser: Chooser, int32_bias: bool = False) -> dict[str, Any]:
         return keys
     keys |= {"per_channel": not choices.flag(chooser), "weights": choices.values(chooser)}
     ties = calibrate.draw_ties(chooser, dtype, "weight_scale")
-    return keys | calibrate.draw_output(chooser, dtype) | (ties and ties | {"weights": "small"})
+    return keys | calibrate.draw_output(chooser, keys) | (ties and ties | {"weights": "small"})

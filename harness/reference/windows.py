@@ -8,6 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import BeforeValidator, Field, PositiveInt
 
+from harness.core import limits
+from harness.core.fields import BARE_ITEM
 from harness.model.graph import Array, Shape
 from harness.reference import choices, rules
 from harness.reference.params import upper
@@ -19,7 +21,7 @@ def _both(value: Any) -> Any:
 
 
 Extent: TypeAlias = Annotated[int, Field(ge=1, le=1024)]
-Pair: TypeAlias = Annotated[tuple[Extent, Extent], BeforeValidator(_both)]
+Pair: TypeAlias = Annotated[tuple[Extent, Extent], BeforeValidator(_both), BARE_ITEM]
 """Height and width, or one number for both."""
 Image: TypeAlias = tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt]
 Padding: TypeAlias = Annotated[Literal["SAME", "VALID"], BeforeValidator(upper)]
@@ -79,6 +81,8 @@ def patches(image: Array, options: Mapping[str, Any], size: Shape, fill: float =
     """A view of what the window sees at each stop: [N, rows, columns, C, height, width]."""
     down, across = slides(options, image.shape, size)
     if any(down.margins + across.margins):
+        area = (down.length + sum(down.margins)) * (across.length + sum(across.margins))
+        limits.TENSOR.check(image.shape[0] * area * image.shape[3], "the padded input")
         image = np.pad(image, ((0, 0), down.margins, across.margins, (0, 0)), constant_values=fill)
     view = sliding_window_view(image, (down.span, across.span), axis=(1, 2))
     return view[:, :: down.stride, :: across.stride, :, :: down.dilation, :: across.dilation]

@@ -138,13 +138,17 @@ def _draw_select(chooser: Chooser, budget: int) -> dict[str, Any]:
 def _draw_combine(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = _draw_select(chooser, budget)
     dtype = keys["dtype"]
-    keys |= choices.quantization(chooser, dtype, "other_") | calibrate.draw_output(chooser, dtype)
-    ties = calibrate.draw_ties(chooser, dtype, "other_scale")
-    # Tiny outputs leave no int32 for the activation's limits, and TFLM refuses them.
-    usual = 2**-15 if dtype == "int16" else 2**-7
-    fine = keys.get("scale", usual) * keys.get("other_scale", usual) < 2**-20
-    activation = {} if fine else calibrate.draw_activation(chooser)
-    return keys | activation | (ties and ties | {"other_zero_point": 0})
+    if ties := calibrate.draw_ties(chooser, dtype, "other_scale"):
+        return keys | ties | {"other_zero_point": 0}
+    if keys["values"] == "small" and dtype != "float32":
+        keys |= {"scale": choices.scale(chooser, -2, 0), "zero_point": 0}
+        keys |= {"other_scale": choices.scale(chooser, -2, 0), "other_zero_point": 0}
+    elif "scale" in keys:
+        # The results may lie anywhere, so an activation would most likely leave nothing of them.
+        other_scale = keys["scale"] * choices.scale(chooser, -6, 4)
+        other_zero_point = choices.zero_point(chooser, dtype)
+        return keys | {"other_scale": other_scale, "other_zero_point": other_zero_point}
+    return keys | calibrate.draw_output(chooser, keys) | calibrate.draw_activation(chooser)
 
 
 _RANK_5 = Fault(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.core import limits
 from harness.model.graph import Array, Node
 from harness.reference import choices, numbers, rules, windows
 from harness.reference.single import single
@@ -29,6 +30,7 @@ def convolve(options: Mapping[str, Any], image: Array, weights: Array) -> Array:
         f"{filters} filters of depth {depth} do not fit {image.shape[3]} channels",
     )
     seen = windows.patches(image, options, (height, width))
+    limits.TENSOR.check(math.prod(seen.shape[:3]) * filters, "the output")
     by_group = weights.reshape(groups, -1, height, width, depth)
     sums = np.zeros((groups, math.prod(seen.shape[:3]), filters // groups))
     for row, column in np.ndindex(height, width):
@@ -45,6 +47,7 @@ def convolve_depthwise(options: Mapping[str, Any], image: Array, weights: Array)
         (weights.shape[0], weights.shape[3]) == (1, image.shape[3] * copies),
         f"weights {list(weights.shape)} for {image.shape[3]} channels times {copies}",
     )
+    limits.TENSOR.check(image.size * copies, "the input times `depth_multiplier`")
     seen = windows.patches(image.repeat(copies, axis=3), options, weights.shape[1:3])
     return np.asarray(np.einsum("nyxchw,hwc->nyxc", seen, weights[0]))
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
+from harness.core import limits
 from harness.model.graph import Array, Node
 from harness.reference import choices, numbers, rules
 from harness.reference.single import single
@@ -18,6 +19,7 @@ def multiply(given: Array, weights: Array, keep_dims: bool) -> Array:
     """Weights are [units, depth]. The input is read as rows of that depth, whatever its shape."""
     units, depth = weights.shape
     rules.require(given.size % depth == 0, f"{given.size} inputs do not make rows of {depth}")
+    limits.TENSOR.check(given.size // depth * units, "the output")
     sums = given.reshape(-1, depth) @ weights.T
     if keep_dims and given.shape[-1:] == (depth,):
         return sums.reshape(*given.shape[:-1], units)

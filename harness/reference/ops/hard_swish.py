@@ -66,7 +66,8 @@ def _build(params: calibrate.Arithmetic, stream: Stream) -> Example:
 
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     dtype = chooser.pick(_TYPES)
-    keys = calibrate.draw_numbers(chooser, dtype) | calibrate.draw_output(chooser, dtype)
+    keys = calibrate.draw_numbers(chooser, dtype)
+    keys |= calibrate.draw_output(chooser, keys)
     return keys | {"shape": choices.any_shape(chooser, budget)}
 
 

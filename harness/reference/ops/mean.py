@@ -74,7 +74,8 @@ def _build(params: MeanParams, stream: Stream) -> Example:
 
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     dtype = chooser.pick(numbers.TYPES)
-    keys = calibrate.draw_numbers(chooser, dtype) | calibrate.draw_output(chooser, dtype)
+    keys = calibrate.draw_numbers(chooser, dtype)
+    keys |= calibrate.draw_output(chooser, keys)
     shape = choices.any_shape(chooser, budget, 1, 5)
     axes = [choices.axis(chooser, len(shape)) for _ in range(chooser.integer(1, 3))]
     if len(shape) == 4 and choices.flag(chooser):

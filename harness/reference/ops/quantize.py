@@ -83,11 +83,12 @@ def _build_dequantize(params: Params, stream: Stream) -> Example:
 def _draw_quantize(chooser: Chooser, budget: int) -> dict[str, Any]:
     dtype = chooser.pick(_SOURCES)
     target = chooser.pick(_TARGETS[dtype])
-    keys = calibrate.draw_numbers(chooser, dtype) | calibrate.draw_output(chooser, target)
+    keys = calibrate.draw_numbers(chooser, dtype) | {"output_dtype": target}
+    keys |= calibrate.draw_output(chooser, keys)
     if dtype == "float32" and choices.flag(chooser):
         keys["output_scale"] = choices.scale(chooser, -12, 2)
     keys |= calibrate.draw_ties(chooser, dtype)
-    return keys | {"shape": choices.any_shape(chooser, budget, 0), "output_dtype": target}
+    return keys | {"shape": choices.any_shape(chooser, budget, 0)}
 
 
 def _draw_dequantize(chooser: Chooser, budget: int) -> dict[str, Any]:

@@ -126,7 +126,7 @@ def _draw_unchanged(chooser: Chooser, budget: int) -> dict[str, Any]:
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = _draw_unchanged(chooser, budget)
     dtype = keys["dtype"]
-    return keys | calibrate.draw_output(chooser, dtype) | calibrate.draw_ties(chooser, dtype)
+    return keys | calibrate.draw_output(chooser, keys) | calibrate.draw_ties(chooser, dtype)
 
 
 def _draw_leaky(chooser: Chooser, budget: int) -> dict[str, Any]:

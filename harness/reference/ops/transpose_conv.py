@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.core import limits
 from harness.model.graph import Array, Node, Shape
 from harness.reference import choices, numbers, rules, windows
 from harness.reference.single import int32s, single
@@ -29,6 +30,7 @@ def stamp(options: Mapping[str, Any], shape: Shape, image: Array, weights: Array
     top, left = down.margins[0], across.margins[0]
     rows, columns = image.shape[1] * down.stride, image.shape[2] * across.stride
     size = max(rows + height, top + shape[1]), max(columns + width, left + shape[2])
+    limits.TENSOR.check(shape[0] * math.prod(size) * filters, "the output")
     canvas = np.zeros((shape[0], *size, filters))
     for row, column in np.ndindex(height, width):
         touched = canvas[:, row : row + rows, column : column + columns]
@@ -104,7 +106,8 @@ class _Rolling:
     across: windows.Slide
 
     def misses_rows(self) -> bool:
-        return self.down.margins[0] % self.down.stride != 0
+        strides, rest = divmod(self.down.margins[0], self.down.stride)
+        return rest != 0 or strides > self.image[1]
 
     def misjudges_size(self) -> bool:
         """It writes whole strides of rows, and as far as the stamps reach."""
@@ -147,7 +150,8 @@ _FAULTS = (
         "cmsis-transpose-conv-padding",
         "cmsis-nn",
         ("wrong-value", "crash"),
-        "the int8 kernel loses rows when the padding above is no multiple of the stride",
+        "the int8 kernel loses rows when the padding above is no multiple of the stride, or "
+        "is more strides than the input has rows",
         _when_rolling(_Rolling.misses_rows),
     ),
     Fault(
