@@ -4,16 +4,16 @@ import struct
 
 from harness.backends.board import Board
 from harness.backends.emulated.core import PC, SP, XPSR
-from harness.backends.renode import QUANTUM
 from harness.backends.renode_console import RenodeConsole
 from harness.backends.rig import Settings
 
-_BRANCH_TO_SELF = b"\xfe\xe7"
+_SPIN = b"\x00\xbf\xfd\xe7"
+"""A NOP and a branch back to it. Renode takes a branch to itself for sleep, and never wakes."""
 _THUMB = 1 << 24
 
 
 class RenodeCore:
-    """A breakpoint is a branch to itself. Until it is reached, the core runs only when polled."""
+    """A breakpoint is an endless loop, in which the core is found and paused."""
 
     def __init__(self, board: Board, settings: Settings) -> None:
         assert board.platform is not None and board.uart is not None
@@ -21,7 +21,7 @@ class RenodeCore:
         self._console = RenodeConsole(board.platform, board.uart, self.log)
         self.emulator = f"Renode {self._console.version}"
         self.port = str(self._console.pty)
-        self._is_free_running = False
+        self._is_running = False
         self._breakpoint: tuple[int, bytes] | None = None
 
     def read(self, address: int, size: int) -> bytes:
@@ -42,28 +42,24 @@ class RenodeCore:
             self._console.command(f"cpu SetRegister {number} {value:#x}")
 
     def halted(self) -> bool:
-        if self._breakpoint:
-            self._console.command(f'emulation RunFor "{QUANTUM}"')
-            if self.register(PC) == self._breakpoint[0]:
-                self.halt()
-        return not self._breakpoint and not self._is_free_running
+        if self._breakpoint and self.register(PC) - self._breakpoint[0] in range(len(_SPIN)):
+            self.halt()
+        return not self._is_running
 
     def halt(self) -> None:
-        if self._is_free_running:
+        if self._is_running:
             self._console.command("pause")
         if self._breakpoint:
             self.write(*self._breakpoint)
-        self._is_free_running, self._breakpoint = False, None
+        self._is_running, self._breakpoint = False, None
 
     def resume(self, until: int | None) -> None:
+        if until is not None:
+            self._breakpoint = (until, self.read(until, len(_SPIN)))
+            self.write(until, _SPIN)
         self._console.command("cpu IsHalted false")
-        if until is None:
-            self._console.command(f'emulation SetGlobalQuantum "{QUANTUM}"')
-            self._console.command("start")
-            self._is_free_running = True
-        else:
-            self._breakpoint = (until, self.read(until, 2))
-            self.write(until, _BRANCH_TO_SELF)
+        self._console.command("start")
+        self._is_running = True
 
     def reset(self) -> None:
         self.halt()

@@ -1,0 +1,6 @@
+SECTIONS
+{
+  PrgCode 0 : { *(.text*) . = ALIGN(4); }
+  PrgData : { *(.data*) }
+  DevDscr : { *(.rodata*) }
+}

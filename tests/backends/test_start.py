@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+import pytest
+
+from harness.backends.board import find_board
+from harness.backends.start import missing
+from harness.core.errors import RigError
+from tests.backends.benches import running
+from tests.support import need_tool
+
+RUN_ON_QEMU = """
+import pathlib, sys
+from harness.backends.board import find_board
+from harness.backends.rig import Settings
+from harness.backends.start import start
+start(find_board("qemu-m4"), Settings(pathlib.Path(sys.argv[1]))).close()
+sys.exit("pyocd" in sys.modules)
+"""
+
+
+def test_an_emulated_board_starts_without_loading_pyocd(tmp_path):
+    need_tool("qemu-system-arm")
+    subprocess.run([sys.executable, "-c", RUN_ON_QEMU, tmp_path], check=True)
+
+
+@pytest.mark.parametrize("name", ["qemu-m4", "pyocd-qemu-microbit"])
+def test_a_board_whose_emulator_is_absent_says_how_to_get_it(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "install" in missing(find_board(name))
+    with pytest.raises(RigError, match="qemu-system-arm"):
+        running(find_board(name), tmp_path)
