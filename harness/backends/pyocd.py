@@ -18,7 +18,6 @@ from harness.wire.port import Port
 
 
 class PyocdRig(Rig):
-    unit = "cycles"
     speed = 2e6
     direct_from = sys.maxsize
     """The probe reads RAM only to look into a hang: tensors could be stale behind a cache."""
@@ -26,6 +25,7 @@ class PyocdRig(Rig):
     def __init__(self, board: Board, settings: Settings, wait: float | None = None) -> None:
         check_target(board)
         self.image = board.image
+        self.unit = "cycles"
         self.write_flash = self._write_slot
         self.read_ram = self._read_ram
         self.when_silent = (
@@ -34,31 +34,18 @@ class PyocdRig(Rig):
         self.programmed_bytes = 0
         """How much has been written to flash. What was already there is not written again."""
         self._board = board
-        self._allow_erase = settings.allow_erase
+        self._settings = settings
         self._firmware = [(each.address, each.data) for each in read_image(board.image).segments]
         self._core: Core | None = None
         self._chip: Chip | None = None
         self._line: Line | None = None
         self._closed = False
-        with ExitStack() as held:
-            wanted, port = self._emulate(held, settings) or (board.probe, board.port)
-            probe = pyocd_probes.find_probe(wanted, str(board.target))
-            remote = pyocd_probes.is_remote(probe)
-            if remote and not port and not board.usb_serial:
-                raise InputError(
-                    f"{board.name} has a remote probe and no serial port",
-                    "Give `port:` a URL, such as rfc2217://HOST:PORT.",
-                )
-            self._probe_id = wanted or probe.unique_id
-            self._address: Address = find_port(port, board.usb_serial or probe.unique_id)
-            if not self._core:
-                identities = [pyocd_probes.identity(probe), self._address.identity]
-                held.enter_context(hold(board.name, identities, wait))
-            self._held = held.pop_all()
+        self._attach(wait)
 
     def connect(self) -> Port:
-        if self._closed:
-            raise RigError(f"{self._board.name} has been closed")
+        if self.failure() and not self._closed:
+            self._release()
+            self._attach()
         if self._line is None:
             # Before the chip is touched, so that a wrong or busy port costs nobody their firmware.
             self._line = open_line(self._address, self._board.baud)
@@ -75,21 +62,43 @@ class PyocdRig(Rig):
 
     def close(self) -> None:
         self._closed = True
+        self._release()
+
+    def _release(self) -> None:
         if self._line:
             self._line.close()
         self._drop_chip()
         self._held.close()
 
-    def _emulate(self, held: ExitStack, settings: Settings) -> tuple[str, str] | None:
+    def _attach(self, wait: float | None = None) -> None:
+        """Find the probe and the port, and lock them."""
+        board = self._board
+        with ExitStack() as held:
+            wanted, port = self._emulate(held) or (board.probe, board.port)
+            probe = pyocd_probes.find_probe(wanted, str(board.target))
+            remote = pyocd_probes.is_remote(probe)
+            if remote and not port and not board.usb_serial:
+                raise InputError(
+                    f"{board.name} has a remote probe and no serial port",
+                    "Give `port:` a URL, such as rfc2217://HOST:PORT.",
+                )
+            self._probe_id = wanted or probe.unique_id
+            self._address: Address = find_port(port, board.usb_serial or probe.unique_id)
+            if not self._core:
+                identities = [pyocd_probes.identity(probe), self._address.identity]
+                held.enter_context(hold(board.name, identities, wait))
+            self._held = held.pop_all()
+
+    def _emulate(self, held: ExitStack) -> tuple[str, str] | None:
         """Start the board's emulator, if it has one, and give its probe id and serial port."""
         if self._board.emulator == "qemu":
             from harness.backends.emulated.qemu_core import QemuCore
 
-            self._core = QemuCore(self._board, settings)
+            self._core = QemuCore(self._board, self._settings)
         elif self._board.emulator == "renode":
             from harness.backends.emulated.renode_core import RenodeCore
 
-            self._core = RenodeCore(self._board, settings)
+            self._core = RenodeCore(self._board, self._settings)
         else:
             return None
         held.callback(self._core.close)
@@ -104,8 +113,10 @@ class PyocdRig(Rig):
                 chip.halt_at_reset()
                 return chip
             self._drop_chip()
+        if self._closed:
+            raise RigError(f"{self._board.name} has been closed")
         probe = pyocd_probes.find_probe(self._probe_id, str(self._board.target))
-        self._chip = chip = Chip(probe, self._board, self._allow_erase)
+        self._chip = chip = Chip(probe, self._board, self._settings.allow_erase)
         try:
             self._program(chip, self._firmware, keep=[])
         except BaseException:

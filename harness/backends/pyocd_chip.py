@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 from pyocd.core import exceptions
 from pyocd.core.session import Session
-from pyocd.core.soc_target import SoCTarget
 from pyocd.flash.loader import MemoryLoader
 from pyocd.probe.debug_probe import DebugProbe
 from pyocd.target import TARGET, normalise_target_type_name
@@ -66,11 +65,11 @@ class Chip:
         }
         with self._doing("connect to"):
             self._session = Session(probe, options=options)
-            self._session.delegate = _Connection(self._name, allow_erase)
+            self._session.delegate = _SkipSvd()
+            self._target = self._session.target
         try:
             with self._doing("connect to"):
-                self._session.open()
-                self._target = self._session.target
+                self._open(allow_erase)
                 self._keep_unlocked()
                 self.probe_vendor: str = probe.vendor_name
                 self.probe_product: str = probe.product_name
@@ -124,6 +123,21 @@ class Chip:
     def close(self) -> None:
         with suppress(RigError), self._doing("disconnect from"):
             self._session.close()
+
+    def _open(self, allow_erase: bool) -> None:
+        try:
+            self._session.open()
+        except Exception as error:
+            # pyOCD goes on past a locked chip, and trips over whatever it reads next.
+            is_locked = False
+            with suppress(Exception):
+                is_locked = self._target.is_locked()
+            if allow_erase or not is_locked:
+                raise
+            raise RigError(
+                f"{self._name} is locked, and unlocking it erases the whole chip",
+                "If nothing on it is needed, run again with --allow-erase.",
+            ) from error
 
     def _keep_unlocked(self) -> None:
         """A newer nRF52 locks itself at power-up unless its UICR says otherwise.
@@ -198,22 +212,9 @@ class _Complaints(logging.Handler):
             self.lines.append(record.getMessage())
 
 
-class _Connection:
-    """A pyOCD delegate that adjusts the steps of connecting."""
+class _SkipSvd:
+    """A pyOCD delegate. Parsing register descriptions takes seconds, and nobody reads them."""
 
-    def __init__(self, name: str, allow_erase: bool) -> None:
-        self._name = name
-        self._allow_erase = allow_erase
-
-    def will_init_target(self, target: SoCTarget, init_sequence: CallSequence) -> None:
-        def refuse_if_locked() -> None:
-            if not target.cores and not self._allow_erase and target.is_locked():
-                raise RigError(
-                    f"{self._name} is locked, and unlocking it erases the whole chip",
-                    "If nothing on it is needed, run again with --allow-erase.",
-                )
-
-        # Parsing the register descriptions takes seconds, and nothing here reads them.
+    def will_init_target(self, init_sequence: CallSequence, **_: object) -> None:
         if init_sequence.has_task("load_svd"):
             init_sequence.remove_task("load_svd")
-        init_sequence.insert_before("check_for_cores", ("refuse_if_locked", refuse_if_locked))

@@ -4,7 +4,8 @@ import errno
 import os
 import socket
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import serial
 
@@ -24,7 +25,8 @@ class Line:
 
     def __init__(self, port: serial.Serial, address: Address) -> None:
         self.timeout: float | None = None
-        self.address = address
+        self._is_jlink = address.usb_vendor == SEGGER
+        self._is_closed = False
         self._port = port
         self._socket: socket.socket | None = None
         if address.name.lower().startswith("socket://"):
@@ -33,7 +35,8 @@ class Line:
 
     @property
     def in_waiting(self) -> int:
-        waiting = self._port.in_waiting
+        with self._while_open():
+            waiting = self._port.in_waiting
         if waiting and self._socket:
             # pyserial says 1 for a socket, however much there is.
             return len(self._socket.recv(65536, socket.MSG_PEEK)) or waiting
@@ -41,24 +44,36 @@ class Line:
 
     def read(self, size: int = 1, /) -> bytes:
         deadline = None if self.timeout is None else time.monotonic() + self.timeout
-        data = self._port.read(size)
-        while len(data) < size and (deadline is None or time.monotonic() < deadline):
-            data += self._port.read(size - len(data))
+        with self._while_open():
+            data = self._port.read(size)
+            while len(data) < size and (deadline is None or time.monotonic() < deadline):
+                data += self._port.read(size - len(data))
         return data
 
     def write(self, data: bytes, /) -> int | None:
-        if self.address.usb_vendor != SEGGER:
-            return self._port.write(data)
         # Some J-Link ports lose what exceeds one USB packet, so let each drain before the next.
-        for start in range(0, len(data), _JLINK_PACKET):
-            if start:
-                time.sleep(_JLINK_PACKET * 10 / self._port.baudrate)
-            self._port.write(data[start : start + _JLINK_PACKET])
+        piece = _JLINK_PACKET if self._is_jlink else len(data) or 1
+        with self._while_open():
+            for start in range(0, len(data), piece):
+                if start:
+                    time.sleep(piece * 10 / self._port.baudrate)
+                self._port.write(data[start : start + piece])
         return len(data)
 
     def close(self) -> None:
+        self._is_closed = True
         with suppress(OSError):
             self._port.close()
+
+    @contextmanager
+    def _while_open(self) -> Iterator[None]:
+        """pyserial trips over its own emptied fields when another thread closes the port."""
+        try:
+            yield
+        except (AttributeError, TypeError, ValueError) as error:
+            if not self._is_closed:
+                raise
+            raise OSError("the port has been closed") from error
 
 
 def open_line(address: Address, baud: int) -> Line:

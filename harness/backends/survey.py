@@ -2,7 +2,7 @@
 
 import importlib.metadata
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,11 +39,12 @@ def survey() -> dict[str, list[Finding]]:
 
 
 def _backends() -> Iterator[Finding]:
-    for board, name, describe in (
+    backends: list[tuple[str, str, Callable[[], str]]] = [
         ("host", "tflite-micro", lambda: _package("tflite-micro")),
         ("qemu-m4", "QEMU", qemu_process.version),
         ("renode-nrf52840", "Renode", lambda: f"Renode at {find_renode()}"),
-    ):
+    ]
+    for board, name, describe in backends:
         if reason := missing(find_board(board)):
             yield Finding(f"{name}, for boards such as {board}", reason)
         else:

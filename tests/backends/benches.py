@@ -6,6 +6,7 @@ import socket
 import threading
 from types import SimpleNamespace
 
+import pytest
 import serial
 import serial.rfc2217
 from serial.tools import list_ports
@@ -104,3 +105,9 @@ def served(line, scheme):
         finally:
             done.set()
             thread.join()
+
+
+@pytest.fixture(autouse=True)
+def private_locks(tmp_path, monkeypatch):
+    """For test modules to import: a terminal's name soon passes to another test's board."""
+    monkeypatch.setenv("TFLM_HIL_LOCK_DIR", str(tmp_path / "locks"))

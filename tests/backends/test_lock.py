@@ -11,9 +11,8 @@ import pytest
 from harness.backends.lock import hold
 from harness.backends.serial_find import find_port
 from harness.core.errors import InputError, RigError
+from tests.backends.benches import private_locks as private_locks
 from tests.backends.benches import unprivileged
-
-pytestmark = pytest.mark.usefixtures("private_locks")
 
 HOLDER = """
 from harness.backends.lock import hold
@@ -26,7 +25,9 @@ with hold("bench-1", ["probe", "port"]):
 @contextlib.contextmanager
 def another_run():
     pipe = subprocess.PIPE
-    with subprocess.Popen([sys.executable, "-c", HOLDER], stdin=pipe, stdout=pipe, umask=0o77) as run:
+    with subprocess.Popen(
+        [sys.executable, "-c", HOLDER], stdin=pipe, stdout=pipe, umask=0o77
+    ) as run:
         try:
             assert run.stdout.readline()
             yield run

@@ -4,6 +4,7 @@ import contextlib
 import socket
 import threading
 
+import psutil
 import pytest
 import serial
 from pyocd.core.session import Session
@@ -19,10 +20,9 @@ from harness.core import shipped
 from harness.core.errors import Crashed, InputError, RigError
 from harness.toolchain.elf import read_image
 from tests.backends.benches import bench, changed, running, served, show_usb_ports
+from tests.backends.benches import private_locks as private_locks
 from tests.firmware.scripted import Deed, assert_runs, script, scripted_board
 from tests.support import lacking, need_tool
-
-pytestmark = pytest.mark.usefixtures("private_locks")
 
 
 @pytest.fixture
@@ -135,6 +135,16 @@ def test_a_crash_and_a_hang_are_followed_by_a_reset(microbit, tmp_path):
         assert_runs(driver)
 
 
+def test_an_emulator_that_dies_is_replaced_and_flashed_again(tmp_path):
+    board, others = scripted_board("pyocd-qemu-microbit"), set(psutil.Process().children())
+    with running(board, tmp_path) as driver:
+        once = driver.link.rig.programmed_bytes
+        (qemu,) = set(psutil.Process().children()) - others
+        qemu.kill()
+        assert_runs(driver)
+        assert driver.link.rig.programmed_bytes == 2 * once > 0
+
+
 def test_the_port_is_found_by_the_probes_serial_number(microbit, tmp_path, monkeypatch):
     usb_serial = "000" + microbit.probe.unique_id.upper()
     ports = [("/dev/null", "another", "1.0"), (microbit.core.port, usb_serial, "1.0")]
@@ -231,7 +241,7 @@ def test_an_stm32f412_on_renode_is_programmed_the_same_way(tmp_path, erased_sect
             assert assert_runs(driver, job).model_in == "flash"
         assert holds_image(desk)
         # Only the controller's erase turns Renode's zeros into ones.
-        assert desk.core.read(0x0803_FFF0, 16) == b"\xff" * 16
+        assert desk.core.read(0x0802_FFF0, 16) == b"\xff" * 16
 
         erased_sectors.clear()
         with running(changed(desk.board, model_in="flash"), tmp_path) as driver:

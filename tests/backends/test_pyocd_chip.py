@@ -11,9 +11,8 @@ from harness.backends.board import find_board
 from harness.backends.emulated.probe import EmulatedProbe
 from harness.core.errors import InputError, RigError
 from tests.backends.benches import bench, changed, running
+from tests.backends.benches import private_locks as private_locks
 from tests.firmware.scripted import assert_runs, scripted_board
-
-pytestmark = pytest.mark.usefixtures("private_locks")
 
 PACK = Path(__file__).with_name("pack")
 BLANK, HW_DISABLED = b"\xff" * 4, b"\x5a\0\0\0"

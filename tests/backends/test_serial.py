@@ -18,9 +18,8 @@ from harness.backends.serial_line import Line, open_line
 from harness.core import shipped
 from harness.core.errors import InputError, RigError
 from tests.backends.benches import changed, running, served, show_usb_ports, unprivileged
+from tests.backends.benches import private_locks as private_locks
 from tests.firmware.scripted import Deed, assert_runs, script, scripted_board
-
-pytestmark = pytest.mark.usefixtures("private_locks")
 
 
 def board(**keys):
@@ -79,6 +78,13 @@ def test_a_hang_says_to_press_reset_and_the_run_goes_on_after_that(qemu, termina
         with qemu.gdb.halted():
             qemu.gdb.monitor("system_reset")
         assert_runs(driver)
+
+
+def test_closing_from_another_thread_ends_a_job(terminal, tmp_path):
+    with running(board(port=terminal.path), tmp_path) as driver:
+        threading.Timer(0.3, driver.close).start()
+        with pytest.raises(RigError, match="closed"):
+            driver.execute(script(Deed.HANG))
 
 
 @pytest.mark.parametrize("named_by", ["port", "usb_serial"])

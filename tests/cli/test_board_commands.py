@@ -11,9 +11,8 @@ from harness.backends.pyocd_probes import connected_probes
 from harness.cli import flash
 from harness.toolchain.elf import read_image
 from tests.backends.benches import bench
+from tests.backends.benches import private_locks as private_locks
 from tests.firmware.scripted import scripted_board
-
-pytestmark = pytest.mark.usefixtures("private_locks")
 
 
 def tflm_hil(*arguments, **variables):

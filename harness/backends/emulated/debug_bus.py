@@ -1,6 +1,7 @@
 """A chip's memory as a debugger sees it: with the debug registers that emulators leave out."""
 
-from harness.backends.emulated.core import LR, XPSR, Core
+from harness.backends.emulated.core import LR, PC, XPSR, Core
+from harness.core.errors import RigError
 
 ROM_TABLE = 0xE00FF000
 
@@ -15,6 +16,7 @@ _REGWNR, _REGSEL = 1 << 16, 0x7F
 _SYSRESETREQ = 1 << 2
 _VC_CORERESET = 1 << 0
 _BKPT = 0xBE
+_BLANK_VECTORS = (0, 0xFFFFFFFE)
 
 
 def _identity(base: int, component_class: int, part: int) -> dict[int, int]:
@@ -54,7 +56,7 @@ class DebugBus:
     def reset(self) -> None:
         self._core.reset()
         if not self._words.get(_DEMCR, 0) & _VC_CORERESET:
-            self._core.resume(None)
+            self._resume()
 
     def _read_word(self, address: int) -> int:
         if address == _CPUID:
@@ -81,13 +83,22 @@ class DebugBus:
         if halt:
             self._core.halt()
         elif self._core.halted():
-            # A flash algorithm returns to a BKPT, which an emulator would take as a fault.
-            link = self._core.register(LR)
-            returns = link & 1 and link < _PRIVATE_BUS.start and self._is_bkpt(link - 1)
-            self._core.resume(link - 1 if returns else None)
+            self._resume()
+
+    def _resume(self) -> None:
+        # A blank chip locks up, which is harmless on silicon and ends QEMU. So it stays halted.
+        if self._core.register(PC) in _BLANK_VECTORS:
+            return
+        # A flash algorithm returns to a BKPT, which an emulator would take as a fault.
+        link = self._core.register(LR)
+        returns = link & 1 and self._is_bkpt(link - 1)
+        self._core.resume(link - 1 if returns else None)
 
     def _is_bkpt(self, address: int) -> bool:
-        return self._core.read(address, 2)[1] == _BKPT
+        try:
+            return self._core.read(address, 2)[1] == _BKPT
+        except RigError:  # LR is also a general register, and may point nowhere.
+            return False
 
     def _move_register(self, number: int, write: bool) -> None:
         """Registers after xPSR read as zero: flashing needs none of them."""
