@@ -19,6 +19,20 @@
  * no lock against the interrupt, and every reading costs the same. */
 static volatile uint32_t recent;
 
+/* Loads one word. Renode counts a block of instructions as it enters it, and where a block ends
+ * depends on timing. But one always ends at a 1 KiB boundary, so a load just before it sees the
+ * same count in every run. To silicon this is an ordinary function. */
+uint32_t dwt_load(const volatile uint32_t *address);
+__asm(
+    ".pushsection .text.dwt_load, \"ax\"\n"
+    ".balign 1024\n"
+    ".space 1022\n"
+    ".thumb_func\n"
+    "dwt_load:\n"
+    "ldr.n r0, [r0]\n"
+    "bx lr\n"
+    ".popsection\n");
+
 void dwt_start(void) {
   DEMCR |= DEMCR_TRCENA;
   cortex_m_barrier();
@@ -30,7 +44,7 @@ void dwt_start(void) {
 
 uint64_t hil_port_counter_read(void) {
   const uint64_t base = (uint64_t)recent << RECENT_SHIFT;
-  return base + (DWT_CYCCNT - (uint32_t)base);
+  return base + (dwt_load(&DWT_CYCCNT) - (uint32_t)base);
 }
 
 void dwt_extend(void) { recent = (uint32_t)(hil_port_counter_read() >> RECENT_SHIFT); }

@@ -4,7 +4,7 @@ MEMORY
   RAM (rw) : ORIGIN = 0x20000000, LENGTH = 16K
 }
 
-hil_stack_bytes = DEFINED(HIL_ENGINE_TFLM) ? 4K : 2K;
+hil_stack_bytes = DEFINED(HIL_ENGINE_TFLM) ? 4K : 1536;
 hil_chunk_bytes = 256;
 
 INCLUDE cortex_m.ld

@@ -3,7 +3,7 @@
 
 #define TYPE_INT32 2
 
-enum { SPIN, SLEEP, TRAP, HANG, RECURSE, WRITE_NULL, JUMP, STOP_COUNTER };
+enum { SPIN, SLEEP, TRAP, HANG, RECURSE, WRITE_TO, JUMP, STOP_COUNTER };
 
 static const int32_t two[] = {2};
 static uint32_t *words; /* the input, which is also the output */
@@ -70,7 +70,7 @@ static void act(uint32_t deed, uint32_t number) {
     case RECURSE:
       words[1] = recurse(number);
       break;
-    case WRITE_NULL:
+    case WRITE_TO:
       *(volatile uint32_t *)number = 0;
       break;
     case JUMP:
