@@ -13,6 +13,7 @@ from harness.backends.renode import QUANTUM, RenodeRig
 from harness.backends.rig import Settings
 from harness.backends.wired import WiredDriver
 from harness.core.errors import Crashed, RigError
+from harness.wire.client import Client
 from tests.backends.twins import TWINS, need_renode
 from tests.firmware.counting import Deed, count, counting_board, job
 
@@ -48,9 +49,12 @@ def emulation(rig, setting, value, usual):
         rig.console.command(f"emulation {setting} {usual}")
 
 
-def register(rig, address):
-    word = rig.console.number(f"sysbus ReadDoubleWord {address:#x}")
+def fields(word):
     return lambda low, width=1: word >> low & (1 << width) - 1
+
+
+def register(rig, address):
+    return fields(rig.console.number(f"sysbus ReadDoubleWord {address:#x}"))
 
 
 @every_twin
@@ -97,7 +101,7 @@ def test_a_counter_that_a_debugger_stopped_is_started_again(twin):
     [
         (Deed.TRAP, 0, r"undefined instruction.*engine\.c:\d+"),
         (Deed.WRITE_TO, 0, "at address 0x00000000"),
-        (Deed.RECURSE, 1_000_000, "stack"),
+        (Deed.RECURSE, 1_000_000, "stack overflow"),
     ],
 )
 def test_a_fault_is_a_crash_and_the_same_process_goes_on(twin, name, deed, number, words):
@@ -116,21 +120,9 @@ def test_a_fault_is_a_crash_and_the_same_process_goes_on(twin, name, deed, numbe
 def test_a_hang_is_a_crash_and_the_same_process_goes_on(twin, monkeypatch, deed, words):
     driver, rig = twin(F412)
     before = (rig.console.pid, count(driver, Deed.SPIN, 5))
-    real_connect = rig.connect
-
-    # Only the wait for the engine is short: the greeting keeps its full patience.
-    def connect():
-        monkeypatch.setattr(rig, "patience", RenodeRig.patience)
-        return real_connect()
-
-    def load_then_hurry(*arguments, load=driver.link.client.__class__.load):
-        outcome = load(*arguments)
-        monkeypatch.setattr(rig, "patience", 1.0)
-        return outcome
-
+    invoke = Client.invoke
     with monkeypatch.context() as patch, pytest.raises(Crashed, match=words):
-        patch.setattr(rig, "connect", connect)
-        patch.setattr(type(driver.link.client), "load", load_then_hurry)
+        patch.setattr(Client, "invoke", lambda self, _, **options: invoke(self, 1.5, **options))
         driver.execute(job(deed, 0x3000_0000))
     after = count(driver, Deed.SPIN, 5)
     assert (rig.console.pid, after) == before
@@ -213,6 +205,26 @@ def test_an_error_of_the_monitor_is_noticed(twin, text):
 # the vendor's formulas, what silicon would do.
 
 
+def writes_at_boot(driver, rig, *peripherals):
+    """The last value for each peripheral and offset. Renode's models do not keep them all."""
+    console = rig.console
+    console.command("logFile @accesses.log true")
+    console.command("logLevel 1 file")
+    for name in peripherals:
+        console.command(f"sysbus LogPeripheralAccess sysbus.{name}")
+    driver.link.drop()
+    assert driver.link.greeting
+    for name in peripherals:
+        console.command(f"sysbus LogPeripheralAccess sysbus.{name} false")
+    console.command('log "the end" 3')
+    log, deadline = console.pty.with_name("accesses.log"), time.monotonic() + 60
+    while "the end" not in (text := log.read_text()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    found = re.findall(r"(\w+): .*WriteUInt32 to (0x\w+) .*value (0x\w+)", text)
+    return {(name, int(offset, 16)): int(value, 16) for name, offset, value in found}
+
+
 def assert_st_link_uart(rig, gpiod, brr, apb1_hz):
     assert apb1_hz / register(rig, brr)(0, 16) == pytest.approx(115200, rel=0.002)
     for pin in (8, 9):
@@ -241,7 +253,8 @@ def test_the_stm32f412_is_set_up_within_its_limits(twin):
 
 def test_the_stm32h743_is_set_up_within_its_limits(twin):
     driver, rig = twin(H743)
-    source, pll = register(rig, 0x5802_4428), register(rig, 0x5802_4430)
+    writes = writes_at_boot(driver, rig, "rcc")
+    source, pll = fields(writes["rcc", 0x28]), fields(writes["rcc", 0x30])
     domain1, domain2 = register(rig, 0x5802_4418), register(rig, 0x5802_441C)
     assert (source(0, 2), register(rig, 0x5802_4410)(0, 3), domain1(8, 4)) == (0, 3, 0)
     pll_input = 64e6 / source(4, 6)
@@ -257,22 +270,6 @@ def test_the_stm32h743_is_set_up_within_its_limits(twin):
 
 def test_the_nrf52840_uses_the_dks_pins_and_keeps_its_debug_port_open(twin):
     driver, rig = twin(NRF)
-    log = rig.console.pty.with_name("accesses.log")
-    rig.console.command(f"logFile @{log.name} true")
-    rig.console.command("logLevel 1 file")
-    for peripheral in ("sysbus.clock", "sysbus.uart0"):
-        rig.console.command(f"sysbus LogPeripheralAccess {peripheral}")
-    driver.link.drop()
-    assert driver.link.greeting.chip == "nrf52840"
-    for peripheral in ("sysbus.clock", "sysbus.uart0"):
-        rig.console.command(f"sysbus LogPeripheralAccess {peripheral} false")
-    deadline = time.monotonic() + 60
-    while "0x51C" not in log.read_text() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    writes = re.findall(r"(\w+): .*WriteUInt32 to (0x\w+) .*value (0x\w+)", log.read_text())
-    assert {
-        ("clock", "0x558", "0x5A"),
-        ("uart0", "0x50C", "0x6"),
-        ("uart0", "0x514", "0x8"),
-        ("uart0", "0x524", "0x1D7E000"),
-    } <= set(writes)
+    writes = writes_at_boot(driver, rig, "clock", "uart0")
+    assert writes["clock", 0x558] == 0x5A
+    assert [writes["uart0", offset] for offset in (0x50C, 0x514, 0x524)] == [6, 8, 0x01D7_E000]

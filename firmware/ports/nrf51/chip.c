@@ -5,30 +5,33 @@
 #define TX_PIN 24u
 #define RX_PIN 25u
 
-#define HALF_TURN_SHIFT 31
+#define HALF_TURN (1u << 31) /* 134 s */
+#define RECENT_SHIFT 24
 
-/* TIMER0 interrupts twice in each turn, every 134 s. */
-static volatile uint32_t half_turns;
-
-void chip_interrupt(void) {
-  nrf_clear_compare();
-  const uint32_t done = ++half_turns;
-  TIMER_CC0 = (done + 1u) << HALF_TURN_SHIFT;
-}
+/* A count from less than one turn ago, without its low bits. It fits one word, so a reader needs
+ * no lock against the interrupt, and every reading costs the same. */
+static volatile uint32_t recent;
 
 void hil_port_counter_start(void) {
   TIMER_TASKS_STOP = 1;
   TIMER_TASKS_CLEAR = 1;
-  TIMER_CC0 = 1u << HALF_TURN_SHIFT;
-  half_turns = 0;
+  TIMER_CC0 = HALF_TURN;
+  recent = 0;
   TIMER_TASKS_START = 1;
 }
 
-/* Right even if `half_turns` is one behind, so it needs no lock and always costs the same. */
 uint64_t hil_port_counter_read(void) {
-  const uint64_t base = (uint64_t)half_turns << HALF_TURN_SHIFT;
+  const uint64_t base = (uint64_t)recent << RECENT_SHIFT;
   TIMER_TASKS_CAPTURE1 = 1;
   return base + (TIMER_CC1 - (uint32_t)base);
+}
+
+/* It reads the timer and does not count its own calls, since QEMU may raise one event twice. */
+void chip_interrupt(void) {
+  const uint64_t now = hil_port_counter_read();
+  recent = (uint32_t)(now >> RECENT_SHIFT);
+  TIMER_CC0 = (uint32_t)now + HALF_TURN;
+  nrf_clear_compare();
 }
 
 static hil_counter_kind check_counter(void) {
