@@ -22,12 +22,12 @@ from harness.checks.expected import Oracle
 from harness.checks.fuzz import DIRECT_FROM, element_budget
 from harness.checks.fuzz_draw import seeded_keys
 from harness.checks.judge import Judge, Options
-from harness.checks.listed import TUNED_OPERATORS
 from harness.checks.result import Result
 from harness.core.errors import HilError
 from harness.reference.registry import operators
 from harness.reference.spec import OpSpec
 
+CORE_OPERATORS = ("SPACE_TO_DEPTH", "DEPTH_TO_SPACE", "RESIZE_BILINEAR", "EXPAND_DIMS", "SPLIT_V")
 CORE_CASES, OTHER_CASES = 2000, 500
 _COLUMNS = ("equal", "listed", "unsupported", "different")
 _SHOWN = 3
@@ -52,7 +52,7 @@ def verdict(result: Result) -> str:
 
 def _tally(drawn: Iterator[tuple[dict[str, Any], Result]]) -> tuple[Counter[str], list[str]]:
     tally: Counter[str] = Counter()
-    shown = []
+    shown: list[str] = []
     for keys, result in drawn:
         tally[verdict(result)] += 1
         if verdict(result) == "different" and len(shown) < _SHOWN:
@@ -73,7 +73,7 @@ def _compare(given: argparse.Namespace, settings: Settings) -> bool:
         print(f"{board.name}: {info.engine} {info.version}, {info.rounding} rounding")
         print(f"{'operator':<30}{'type':<9}" + "".join(f"{name:>12}" for name in _COLUMNS))
         for spec in specs:
-            cases = given.cases or (CORE_CASES if spec.name in TUNED_OPERATORS else OTHER_CASES)
+            cases = given.cases or (CORE_CASES if spec.name in CORE_OPERATORS else OTHER_CASES)
             for dtype in spec.dtypes:
                 drawn = results(judge, spec, dtype, element_budget(info), given.seed)
                 tally, shown = _tally(islice(drawn, cases))

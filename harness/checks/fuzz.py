@@ -6,7 +6,7 @@ shrunk a failure, and the next carries on with the examples that are left.
 
 import contextlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -16,7 +16,7 @@ import hypothesis
 from harness.backends.device import DeviceInfo
 from harness.cases.case import Case
 from harness.cases.operator import operator_case
-from harness.checks.fuzz_draw import ELEMENTS, FEWEST_ELEMENTS, salted_keys, seeded_keys
+from harness.checks.fuzz_draw import ELEMENTS, FEWEST_ELEMENTS, SaltedKeys, seeded_keys
 from harness.checks.result import Result
 from harness.core.errors import HilError, RigError
 from harness.reference.spec import OpSpec
@@ -162,7 +162,7 @@ class Search:
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        @hypothesis.given(salted_keys(self._spec, self.outcome.dtypes, element_budget(self._info)))
+        @hypothesis.given(SaltedKeys(self._spec, self.outcome.dtypes, element_budget(self._info)))
         def holds(drawn: tuple[int, dict[str, Any]]) -> None:
             step = self._explore if state.target is None else self._shrink
             try:
@@ -215,6 +215,6 @@ class Search:
         return True
 
 
-def _bulk(finding: Finding) -> Sequence[int]:
+def _bulk(finding: Finding) -> tuple[int, int]:
     tensors = finding.case.graph.main.tensors
     return finding.input_values, sum(tensor.size for tensor in tensors)

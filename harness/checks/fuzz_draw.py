@@ -30,13 +30,13 @@ _MOST_MISSES = 1000
 class _Drawn:
     """A `Chooser` on Hypothesis."""
 
-    def __init__(self, draw: st.DrawFn) -> None:
-        self._draw = draw
+    def __init__(self, data: Any) -> None:
+        self._data = data
 
     def integer(self, low: int, high: int) -> int:
         if low == high:
             return low
-        return low + self._draw(st.integers(_FAR, _FAR + high - low)) - _FAR
+        return low + int(self._data.draw_integer(_FAR, _FAR + high - low)) - _FAR
 
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.integer(0, len(choices) - 1)]
@@ -76,17 +76,26 @@ def seeded_keys(spec: OpSpec, dtype: str, elements: int, seed: int) -> Iterator[
             raise InputError(f"{spec.name} lists {dtype} among its types, and never draws it")
 
 
-@st.composite
-def salted_keys(
-    draw: st.DrawFn, spec: OpSpec, dtypes: Sequence[str], elements: int
-) -> tuple[int, dict[str, Any]]:
-    """A number for the case's name, on which its data depends, and its keys in vector YAML."""
-    chooser = _Drawn(draw)
-    salt = chooser.integer(0, _SALTS)
-    keys = _draw(spec, chooser, dtypes, elements)
-    if keys is None:
-        reject()
-    return salt, keys
+class SaltedKeys(st.SearchStrategy[tuple[int, dict[str, Any]]]):
+    """A number for the case's name, on which its data depends, and its keys in vector YAML.
+
+    It is no `st.composite` of `st.integers`: Hypothesis would take those draws for parts of one
+    kind, and spend five examples in six on copying one over another in the example before.
+    """
+
+    def __init__(self, spec: OpSpec, dtypes: Sequence[str], elements: int) -> None:
+        super().__init__()
+        self._spec = spec
+        self._dtypes = dtypes
+        self._elements = elements
+
+    def do_draw(self, data: Any) -> tuple[int, dict[str, Any]]:
+        chooser = _Drawn(data)
+        salt = chooser.integer(0, _SALTS)
+        keys = _draw(self._spec, chooser, self._dtypes, self._elements)
+        if keys is None:
+            reject()
+        return salt, keys
 
 
 def operator_cases(
@@ -103,6 +112,6 @@ def operator_cases(
             raise InputError(f"{spec.name} has no {dtype} cases", suggest(dtype, spec.dtypes))
     if max_elements < FEWEST_ELEMENTS:
         raise InputError(f"max_elements is {max_elements}", f"Use {FEWEST_ELEMENTS} or more.")
-    return salted_keys(spec, wanted, max_elements).map(
+    return SaltedKeys(spec, wanted, max_elements).map(
         lambda drawn: operator_case(spec, f"fuzz-{drawn[0]}", drawn[1], 0)
     )

@@ -6,14 +6,13 @@ from itertools import islice
 
 import pytest
 
-from benchmarks.upstream import results, verdict
+from benchmarks.upstream import CORE_OPERATORS, results, verdict
 from harness.backends.rig import Settings
 from harness.cases.load import load_cases
 from harness.cases.operator import operator_case
 from harness.checks.expected import Oracle
 from harness.checks.fuzz_draw import FEWEST_ELEMENTS, seeded_keys
 from harness.checks.judge import Judge, Options
-from harness.checks.listed import TUNED_OPERATORS
 from harness.core.shipped import VECTORS
 from harness.reference.interpreter import Interpreter
 from harness.reference.registry import operators
@@ -48,9 +47,9 @@ def test_the_reference_refuses_just_the_vectors_that_must_be_refused(op):
 
 
 def test_the_core_operators_have_300_vectors_that_compute_and_40_each():
-    counts = Counter(op for op in TUNED_OPERATORS for case in vectors(op) if not case.must_refuse)
+    counts = Counter(op for op in CORE_OPERATORS for case in vectors(op) if not case.must_refuse)
     assert counts.total() >= 300
-    assert min(counts[op] for op in TUNED_OPERATORS) >= 40
+    assert min(counts[op] for op in CORE_OPERATORS) >= 40
 
 
 @pytest.mark.parametrize("op", OPERATORS)
@@ -94,7 +93,7 @@ def test_the_reference_equals_upstream_on_random_cases(op, judge):
     spec, verdicts = operators()[op], set()
     for dtype in spec.dtypes:
         drawn = results(judge, spec, dtype, 512, seed=1)
-        for keys, result in islice(drawn, 25 if op in TUNED_OPERATORS else 5):
+        for keys, result in islice(drawn, 25 if op in CORE_OPERATORS else 5):
             assert verdict(result) != "different", (keys, result.detail)
             verdicts.add(verdict(result))
     assert "equal" in verdicts

@@ -122,7 +122,7 @@ def _whole(total: Array, rounding: Rounding) -> Array:
     bits = 2 * _FRACTION_BITS
     half = 1 << (bits - 1)
     if rounding == "single":
-        return (total + half) >> bits
+        return np.asarray((total + half) >> bits)
     return np.asarray(np.sign(total) * ((np.abs(total) + half) >> bits))
 
 

@@ -51,8 +51,8 @@ def _slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
         _lies_inside(source.shape, begin, size), f"{size} from {begin} lies outside {source}"
     )
     rules.covered_type(source, _DTYPES)
-    box = map(slice, begin, _ends(source.shape, begin, size))
-    return rules.moved(node, source, [values[0][(*box, ...)]])
+    box: tuple[Any, ...] = (*map(slice, begin, _ends(source.shape, begin, size)), ...)
+    return rules.moved(node, source, [values[0][box]])
 
 
 def _lies_outside(node: Node) -> bool:
