@@ -17,7 +17,7 @@ _NEWTON_STEPS = 3
 
 
 def _fixed(real: float, integer_bits: int = 0) -> int:
-    return round(real * 2 ** (31 - integer_bits))
+    return round(math.ldexp(real, 31 - integer_bits))
 
 
 def _exp_near_zero(x: Array) -> Array:

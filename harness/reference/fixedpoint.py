@@ -17,8 +17,8 @@ MAX_WIDE_SHIFT = 7
 
 def round_half_away(values: npt.ArrayLike) -> Array:
     """C's `round`. NumPy's own sends ties to the even neighbour."""
-    whole = np.trunc(values)
-    return np.asarray(whole + np.trunc(2 * np.nan_to_num(values - whole)))
+    fraction, whole = np.modf(values)
+    return np.asarray(whole + np.trunc(2 * fraction))
 
 
 def saturate(values: npt.ArrayLike, dtype: str) -> Array:
@@ -34,7 +34,7 @@ def shift_ties_up(values: Array, bits: Array | int) -> Array:
 
 def shift_ties_away(values: Array, bits: Array | int) -> Array:
     """values / 2**bits to the nearest integer, with ties away from zero."""
-    return np.asarray(np.sign(values) * shift_ties_up(np.abs(values), bits))
+    return shift_ties_up(values - ((values < 0) & (bits > 0)), bits)
 
 
 def times(a: Array, b: Array | int) -> Array:

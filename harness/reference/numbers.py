@@ -81,7 +81,7 @@ def real(values: Array, tensor: Tensor) -> Array:
 
 def quantize(reals: Array, tensor: Tensor) -> Array:
     """The nearest stored values to float32 ones."""
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(over="ignore"):
         nearest = round_half_away(reals / np.float32(scale(tensor))).astype(np.float64)
     return saturate(nearest + quantization(tensor).zero_point, tensor.dtype).astype(tensor.dtype)
 

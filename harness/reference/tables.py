@@ -23,7 +23,7 @@ def _sigmoid_entries() -> Array:
     """65536 * sigmoid(i / 24) for 256 values of i. The last is the largest that 16 bits hold."""
     halves = 65536 / (1 + np.exp(-np.arange(513) / (2 * SIGMOID_STEPS_PER_UNIT)))
     starts, middles, ends = halves[:-1:2], halves[1::2], halves[2::2]
-    entries = np.rint(starts + (middles - (starts + ends) / 2) / 2).astype(np.int64)
+    entries: Array = np.rint(starts + (middles - (starts + ends) / 2) / 2).astype(np.int64)
     entries[-1] = 65535
     return entries
 

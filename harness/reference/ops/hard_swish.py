@@ -26,7 +26,7 @@ def _gate(fine: Array, to_thirds: Multiplier) -> Array:
     widened = saturate(fine << max(exponent - 1, 0), "int16")
     thirds = shift_ties_up(widened * to_thirds.short_fraction, 15)
     thirds = saturate(2 * thirds, "int16") if exponent > 0 else shift_ties_away(thirds, -exponent)
-    return (thirds + 2**15) >> 1
+    return np.asarray((thirds + 2**15) >> 1)
 
 
 def _int8(given: Array, source: Tensor, result: Tensor, precision: type[np.floating[Any]]) -> Array:

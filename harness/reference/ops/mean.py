@@ -68,7 +68,7 @@ def _build(params: MeanParams, stream: Stream) -> Example:
         terms, unit = numbers.steps(values, tensor), numbers.scale(tensor) / count
     means = np.asarray(terms.sum(axes, keepdims=params.keep_dims) * unit)
     output = params.fitted_output(means, stream, unit / 4)
-    inputs = [source, int32s(params.axes)]
+    inputs = (source, int32s(params.axes))
     return single("MEAN", inputs, [output], "ReducerOptions", keep_dims=params.keep_dims)
 
 

@@ -106,7 +106,7 @@ def _overflows(node: Node, values: Sequence[Array]) -> Array:
     if source.dtype == "float32":
         steps = values[0].astype(np.float64) / numbers.scale(result)
     else:
-        steps = numbers.steps(values[0], source) * 2.0 ** max(0, _ratio(source, result).exponent)
+        steps = numbers.steps(values[0], source) << max(0, int(_ratio(source, result).exponent))
     return np.asarray(np.abs(steps) >= 2**31 - 2**16)
 
 

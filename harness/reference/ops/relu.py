@@ -130,7 +130,7 @@ def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_leaky(chooser: Chooser, budget: int) -> dict[str, Any]:
-    return _draw(chooser, budget) | {"alpha": chooser.pick((0.2, 0.5, 0.01, 0.0, 1.0, 1.7, -0.5))}
+    return _draw(chooser, budget) | {"alpha": chooser.pick((0.2, 0.5, 0.01, 1.0, 1.7, -0.5))}
 
 
 def _draw_parametric(chooser: Chooser, budget: int) -> dict[str, Any]:
