@@ -18,6 +18,8 @@ _PATH_KEYS = ("model", "inputs", "outputs", "expect")
 class Sweep:
     """Combinations are made on demand, by index, so that a large sweep takes no room."""
 
+    __slots__ = ("_axes", "_entry", "count")
+
     def __init__(self, entry: Map) -> None:
         self._entry = entry
         axes = entry.get("sweep", Map(entry.place))
@@ -27,20 +29,19 @@ class Sweep:
             )
         for key, values in axes.items():
             _check_axis(entry, axes, key, values)
-        self._axes = axes
         self.count: int = math.prod(map(len, axes.values()))
         limits.SWEEP.check(self.count, f"{entry.at('sweep')}: the sweep")
-        self._labels = {key: [_label(key, value) for value in axes[key]] for key in axes}
+        self._axes = tuple((key, v, [_label(key, each) for each in v]) for key, v in axes.items())
 
     def combination(self, index: int) -> tuple[Map, str]:
         """The keys of one case, and what they add to its name. The last key varies fastest."""
         keys = self._entry.without("sweep")
         suffix = ""
-        for key, values in reversed(self._axes.items()):
+        for key, values, labels in reversed(self._axes):
             index, chosen = divmod(index, len(values))
             keys.put(key, values[chosen], values.lines[chosen])
             if key != "op":
-                suffix = f"-{self._labels[key][chosen]}{suffix}"
+                suffix = f"-{labels[chosen]}{suffix}"
         return keys, suffix
 
 

@@ -59,7 +59,7 @@ class ModelPlan:
         return keys.apply(case, must_refuse=keys.expect == "refused")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """One item of `cases`."""
 

@@ -5,6 +5,7 @@ last of two equal keys wins. So only its parser is used, and values are made her
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -91,9 +92,13 @@ class _Builder:
         self._written = 0
         self._aliased = 0
         self._deepest = 0
+        self._last = Place(path)
 
     def _place(self, event: Any) -> Place:
-        return Place(self._path, event.start_mark.line + 1)
+        """One for each line. A file of 50,000 cases stays in memory for the whole run."""
+        if self._last.line != event.start_mark.line + 1:
+            self._last = Place(self._path, event.start_mark.line + 1)
+        return self._last
 
     def document(self) -> Any:
         document = None
@@ -149,7 +154,7 @@ class _Builder:
     def _sequence(self, place: Place, depth: int) -> Seq:
         items = Seq(place)
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            items.lines.append(event.start_mark.line + 1)
+            items.lines.append(self._place(event).line)
             items.append(self._value(event, depth))
         return items
 
@@ -158,7 +163,7 @@ class _Builder:
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._place(event).error("a key must be a name", "Write `name: value`.")
-            key = event.value
+            key, line = sys.intern(event.value), self._place(event).line
             if key in mapping:
                 raise self._place(event).error(
                     f"duplicate key {quote(key)}, first given on line {mapping.lines[key]}",
@@ -171,7 +176,7 @@ class _Builder:
                     f"{quote(key)} has no value",
                     "Put a space after the colon." if ":" in key else "Give it one, or remove it.",
                 )
-            mapping.put(key, self._value(given, depth), event.start_mark.line + 1)
+            mapping.put(key, self._value(given, depth), line)
         if "<<" in mapping:
             _merge(mapping)
         return mapping
