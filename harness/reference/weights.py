@@ -40,8 +40,9 @@ class Parts:
     output: Tensor
 
     @property
-    def bias_if_any(self) -> list[Tensor]:
-        return [self.bias] if self.bias else []
+    def inputs(self) -> list[Fed | Tensor]:
+        """The input, the weights and the bias, which is left out if there is none."""
+        return [self.source, self.weights, *([self.bias] if self.bias else [])]
 
 
 def make_parts(

@@ -20,7 +20,7 @@ def _both(value: Any) -> Any:
     return (value, value) if isinstance(value, int) else value
 
 
-Extent: TypeAlias = Annotated[int, Field(ge=1, le=1024)]
+Extent: TypeAlias = Annotated[int, Field(ge=1, le=2048)]
 Pair: TypeAlias = Annotated[tuple[Extent, Extent], BeforeValidator(_both), BARE_ITEM]
 """Height and width, or one number for both."""
 Image: TypeAlias = tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt]

@@ -77,16 +77,16 @@ class DepthwiseParams(_Sliding):
 def _build(params: ConvParams, stream: Stream) -> Example:
     shape = (params.filters, *params.filter, -(-params.shape[3] // params.groups))
     parts = make_parts(params, stream, shape, 0, functools.partial(convolve, params.options))
-    inputs = (parts.source, parts.weights, *parts.bias_if_any)
-    return single("CONV_2D", inputs, [parts.output], "Conv2DOptions", **params.options)
+    return single("CONV_2D", parts.inputs, [parts.output], "Conv2DOptions", **params.options)
 
 
 def _build_depthwise(params: DepthwiseParams, stream: Stream) -> Example:
     options = params.options | {"depth_multiplier": params.depth_multiplier}
     shape = (1, *params.filter, params.shape[3] * params.depth_multiplier)
     parts = make_parts(params, stream, shape, 3, functools.partial(convolve_depthwise, options))
-    inputs = (parts.source, parts.weights, *parts.bias_if_any)
-    return single("DEPTHWISE_CONV_2D", inputs, [parts.output], "DepthwiseConv2DOptions", **options)
+    return single(
+        "DEPTHWISE_CONV_2D", parts.inputs, [parts.output], "DepthwiseConv2DOptions", **options
+    )
 
 
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:

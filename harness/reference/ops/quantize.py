@@ -106,7 +106,8 @@ def _overflows(node: Node, values: Sequence[Array]) -> Array:
     if source.dtype == "float32":
         steps = values[0].astype(np.float64) / numbers.scale(result)
     else:
-        steps = numbers.steps(values[0], source) << max(0, int(_ratio(source, result).exponent))
+        shift = max(0, int(_ratio(source, result).exponent))
+        steps = np.ldexp(numbers.steps(values[0], source), shift)
     return np.asarray(np.abs(steps) >= 2**31 - 2**16)
 
 

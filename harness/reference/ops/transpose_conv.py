@@ -73,7 +73,8 @@ def _build(params: TransposeConvParams, stream: Stream) -> Example:
     options["fused_activation_function"] = params.activation
     weights = (params.filters, *params.filter, params.shape[3])
     parts = make_parts(params, stream, weights, 0, functools.partial(stamp, options, shape))
-    inputs = (int32s(shape), parts.weights, parts.source, *parts.bias_if_any)
+    inputs = parts.inputs
+    inputs[:2] = int32s(shape), parts.weights, parts.source
     return single("TRANSPOSE_CONV", inputs, [parts.output], "TransposeConvOptions", **options)
 
 
