@@ -4,7 +4,7 @@
 #define EXC_RETURN_PROCESS_STACK (1u << 2)
 #define CFSR_MMFAR_VALID (1u << 7)
 #define CFSR_BFAR_VALID (1u << 15)
-#define CFSR_STACK_OVERFLOW (1u << 20)
+#define CFSR_STACK_OVERFLOW (1u << 4 | 1u << 20) /* stacking met the MPU, or SP met PSPLIM */
 
 typedef struct {
   uint32_t r0, r1, r2, r3, r12, lr, pc, xpsr;
