@@ -94,14 +94,37 @@ static bool lies_in_input(const uint8_t *start, uint32_t bytes) {
   return false;
 }
 
+static uint8_t *claim(uint32_t location, uint32_t bytes) {
+  uint8_t *target = hil_writable(location, bytes);
+  /* Outside its inputs the engine may keep pointers, or rely on what it checked while loading. */
+  if (target && hil_job_is_loaded() && !lies_in_input(target, bytes)) hil_job_forget();
+  return target;
+}
+
 static answer write_memory(const hil_frame *request) {
   if (request->body_bytes < 4) return only(HIL_STATUS_BAD_REQUEST);
   const uint32_t bytes = (uint32_t)request->body_bytes - 4u;
-  uint8_t *target = hil_writable(hil_get_u32(request->body), bytes);
+  uint8_t *target = claim(hil_get_u32(request->body), bytes);
   if (!target) return only(HIL_STATUS_BAD_REQUEST);
-  /* Anywhere else the engine may keep pointers, or rely on what it checked while loading. */
-  if (hil_job_is_loaded() && !lies_in_input(target, bytes)) hil_job_forget();
   memcpy(target, request->body + 4, bytes);
+  return only(HIL_STATUS_OK);
+}
+
+/* Location and size, a bit for each byte that is not zero, and then those bytes. */
+static answer write_sparse(const hil_frame *request) {
+  if (request->body_bytes < 8) return only(HIL_STATUS_BAD_REQUEST);
+  const uint32_t bytes = hil_get_u32(request->body + 4);
+  const size_t bitmap_bytes = bytes / 8u + (bytes % 8u != 0);
+  uint8_t *target = claim(hil_get_u32(request->body), bytes);
+  if (!target || bitmap_bytes > request->body_bytes - 8) return only(HIL_STATUS_BAD_REQUEST);
+
+  const uint8_t *bitmap = request->body + 8;
+  const uint8_t *next = bitmap + bitmap_bytes, *end = request->body + request->body_bytes;
+  for (uint32_t i = 0; i < bytes; i++) {
+    const bool is_sent = bitmap[i / 8] & (1u << (i % 8));
+    if (is_sent && next == end) return only(HIL_STATUS_BAD_REQUEST);
+    target[i] = is_sent ? *next++ : 0;
+  }
   return only(HIL_STATUS_OK);
 }
 
@@ -132,8 +155,8 @@ static answer inspect(const hil_frame *request) {
     case HIL_KIND_TENSOR:
       return find_tensor(request);
     default:
-      return only(request->kind <= HIL_KIND_RESUME ? HIL_STATUS_BAD_REQUEST
-                                                   : HIL_STATUS_UNKNOWN_REQUEST);
+      return only(request->kind <= HIL_KIND_WRITE_SPARSE ? HIL_STATUS_BAD_REQUEST
+                                                         : HIL_STATUS_UNKNOWN_REQUEST);
   }
 }
 
@@ -160,19 +183,35 @@ static bool pause_for_host(void) {
   }
 }
 
-static answer_form load(const hil_frame *request) {
+static answer load(const hil_frame *request) {
   hil_layout layout;
-  if (!hil_layout_read(request->body, request->body_bytes, &layout)) return ANSWER_STATUS;
+  if (!hil_layout_read(request->body, request->body_bytes, &layout))
+    return only(HIL_STATUS_BAD_REQUEST);
   start_engine_call();
   hil_job_load(&layout);
-  return ANSWER_LOADED;
+  return (answer){.form = ANSWER_LOADED};
 }
 
-static answer_form invoke(const hil_frame *request) {
-  if (request->body_bytes < 1 || !hil_job_is_loaded()) return ANSWER_STATUS;
+static answer invoke(const hil_frame *request) {
+  if (request->body_bytes < 1 || !hil_job_is_loaded()) return only(HIL_STATUS_BAD_REQUEST);
   start_engine_call();
   hil_job_invoke(request->body[0] & INVOKE_TRACE ? pause_for_host : NULL);
-  return ANSWER_INVOKED;
+  return (answer){.form = ANSWER_INVOKED};
+}
+
+static answer carry_out(const hil_frame *request) {
+  switch (request->kind) {
+    case HIL_KIND_WRITE:
+      return write_memory(request);
+    case HIL_KIND_WRITE_SPARSE:
+      return write_sparse(request);
+    case HIL_KIND_LOAD:
+      return load(request);
+    case HIL_KIND_INVOKE:
+      return invoke(request);
+    default:
+      return inspect(request);
+  }
 }
 
 static void greet(const hil_frame *hello) {
@@ -195,12 +234,7 @@ void hil_run(const hil_port_info *new_port) {
       greet(&request);
       continue;
     }
-    if (request.kind == HIL_KIND_LOAD || request.kind == HIL_KIND_INVOKE) {
-      const answer_form form = request.kind == HIL_KIND_LOAD ? load(&request) : invoke(&request);
-      last = (answer){.form = form, .status = HIL_STATUS_BAD_REQUEST}; /* if it never started */
-    } else {
-      last = request.kind == HIL_KIND_WRITE ? write_memory(&request) : inspect(&request);
-    }
+    last = carry_out(&request);
     if (in_session) send_answer();
   }
 }

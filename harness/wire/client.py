@@ -3,6 +3,8 @@
 import struct
 from typing import TextIO
 
+import numpy as np
+
 from harness.wire.errors import LinkError
 from harness.wire.greeting import greet
 from harness.wire.line import Line
@@ -30,7 +32,7 @@ class Client:
     def write(self, location: int, data: bytes) -> None:
         chunk = self.greeting.chunk_bytes
         for at in range(0, len(data), chunk):
-            self._session.exchange(Kind.WRITE, _U32.pack(location + at) + data[at : at + chunk])
+            self._session.exchange(*self._shortest_write(location + at, data[at : at + chunk]))
 
     def read(self, location: int, size: int) -> bytes:
         chunk = self.greeting.chunk_bytes
@@ -61,6 +63,15 @@ class Client:
 
     def resume(self, seconds: float) -> Outcome:
         return self._run(Kind.RESUME, b"", seconds)
+
+    def _shortest_write(self, location: int, data: bytes) -> tuple[Kind, bytes]:
+        """Over half of a small model is zeros, and a small case spends its time on the line."""
+        plain = _U32.pack(location) + data
+        bitmap = np.packbits(np.frombuffer(data, np.uint8), bitorder="little").tobytes()
+        sparse = _SPAN.pack(location, len(data)) + bitmap + data.replace(b"\0", b"")
+        if self.greeting.sparse_writes and len(sparse) < len(plain):
+            return Kind.WRITE_SPARSE, sparse
+        return Kind.WRITE, plain
 
     def _run(self, kind: Kind, body: bytes, seconds: float) -> Outcome:
         reply = self._session.exchange(kind, body, seconds)

@@ -63,6 +63,7 @@ class Greeting:
     counter_hz: int
     core_hz: int
     progress_address: int
+    sparse_writes: bool
 
     @classmethod
     def parse(cls, records: Records) -> Self:
@@ -89,6 +90,7 @@ class Greeting:
             counter_hz=records.number(Tag.COUNTER_HZ),
             core_hz=records.number(Tag.CORE_HZ),
             progress_address=records.number(Tag.PROGRESS_ADDRESS),
+            sparse_writes=bool(records.number(Tag.SPARSE_WRITES)),
         )
 
 

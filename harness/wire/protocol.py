@@ -19,6 +19,7 @@ class Kind(IntEnum):
     INVOKE = 0x06
     TENSOR = 0x07
     RESUME = 0x08
+    WRITE_SPARSE = 0x09
     GREETING = 0x80
     REPLY = 0x81
     STARTED = 0x82
@@ -61,6 +62,7 @@ class Tag(IntEnum):
     COUNTER_HZ = 17
     CORE_HZ = 18
     PROGRESS_ADDRESS = 19
+    SPARSE_WRITES = 20
     LOG_BYTES = 32
     ARENA_USED = 33
     STACK_USED = 34

@@ -75,7 +75,8 @@ class Session:
             prompted = listener.garbled and resends < _PROMPT_RESENDS
             if timed_out or prompted:
                 if timed_out:
-                    wait = max(wait, min(2 * wait, _LONGEST_WAIT))
+                    # A busy device reads nothing, so a long invoke must not fill the line's buffer.
+                    wait = max(wait, min(2 * wait, _LONGEST_WAIT), (now - begun) / 8)
                     if not resends and seconds is None:
                         self._learn(4 * self._byte_seconds)
                 listener.garbled = False

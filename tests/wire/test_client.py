@@ -60,6 +60,24 @@ def test_data_survives_at_every_edge_of_a_cobs_block(client, byte):
         assert client.read(3, size) == byte * size
 
 
+def test_zeros_are_not_sent_and_still_overwrite(client):
+    draw = random.Random(2)
+    data = bytes(draw.choice([0, 0, 0, draw.randrange(256)]) for _ in range(1003))
+    client.write(0, b"\xff" * 1004)
+    sent, resends = client.traffic.sent, client.traffic.resends
+    client.write(0, data)
+    assert client.traffic.sent - sent < 500 * (1 + client.traffic.resends - resends)
+    assert client.read(0, 1004) == data + b"\xff"
+
+
+@pytest.mark.parametrize("rest", [b"\xff", b"\xff\x01eight..."])
+def test_a_sparse_write_that_is_cut_short_is_rejected(port, rest):
+    line = Line(port)
+    ask(line, Frame(Kind.HELLO, 7, bytes(9)))
+    (reply,) = ask(line, Frame(Kind.WRITE_SPARSE, 8, struct.pack("<II", 0, 9) + rest))
+    assert reply.body[0] == Status.BAD_REQUEST
+
+
 def test_nine_tenths_of_the_traffic_for_a_tensor_is_payload(client):
     data = random.Random(1).randbytes(27 * 1024)
     traffic = client.traffic
