@@ -255,7 +255,7 @@ def test_the_stm32h743_is_set_up_within_its_limits(twin):
     driver, rig = twin(H743)
     writes = writes_at_boot(driver, rig, "rcc")
     source, pll = fields(writes["rcc", 0x28]), fields(writes["rcc", 0x30])
-    domain1, domain2 = register(rig, 0x5802_4418), register(rig, 0x5802_441C)
+    domain1, domain2 = fields(writes["rcc", 0x18]), fields(writes["rcc", 0x1C])
     assert (source(0, 2), register(rig, 0x5802_4410)(0, 3), domain1(8, 4)) == (0, 3, 0)
     pll_input = 64e6 / source(4, 6)
     vco = pll_input * (pll(0, 9) + 1)

@@ -16,7 +16,8 @@ static inline void stm32_wait(const volatile uint32_t *reg, uint32_t mask, uint3
   }
 }
 
-/* A peripheral ignores the bus for two cycles after its clock is enabled. The read outlasts them. */
+/* A peripheral ignores the bus for two cycles after its clock is enabled. The read outlasts them.
+ */
 static inline void stm32_enable_clocks(volatile uint32_t *reg, uint32_t bits) {
   *reg |= bits;
   (void)*reg;
