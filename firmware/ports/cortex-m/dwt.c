@@ -8,10 +8,8 @@
 #define DWT_CTRL REG32(0xE0001000u)
 #define DWT_CYCCNT REG32(0xE0001004u)
 #define DWT_LAR REG32(0xE0001FB0u)
-#define DWT_LSR REG32(0xE0001FB4u)
 #define CTRL_CYCCNTENA (1u << 0)
 #define LAR_KEY 0xC5ACCE55u
-#define LSR_LOCKED (1u << 1)
 
 #define RECENT_SHIFT 24
 
@@ -36,7 +34,7 @@ __asm(
 void dwt_start(void) {
   DEMCR |= DEMCR_TRCENA;
   cortex_m_barrier();
-  if (DWT_LSR & LSR_LOCKED) DWT_LAR = LAR_KEY; /* a Cortex-M7 may ignore writes until then */
+  DWT_LAR = LAR_KEY; /* a Cortex-M7 may be locked until then; a Cortex-M4 ignores it */
   DWT_CTRL |= CTRL_CYCCNTENA;
   DWT_CYCCNT = 0;
   recent = 0;
