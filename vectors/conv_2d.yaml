@@ -28,3 +28,5 @@ cases:
   - {name: int16-no-bias, dtype: int16, shape: [1, 4, 4, 2], bias: none, known: cmsis-conv-int16-without-bias}
   - {name: int16-groups, dtype: int16, shape: [1, 2, 2, 4], filter: 1, groups: 2, known: cmsis-conv-int16-groups}
   - {name: groups-no-bias, shape: [1, 2, 2, 4], filter: 2, groups: 2, bias: none, known: cmsis-conv-groups-without-bias}
+  # The stride leaves pixels over, which must not become a negative padding.
+  - {name: stride-beyond-filter, shape: [1, 6, 8, 2], filter: 1, stride: [3, 4], padding: SAME}

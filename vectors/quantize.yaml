@@ -17,3 +17,6 @@ cases:
      output_zero_point: 5, known: quantize-overflow}
   - {name: float-output, dtype: int8, shape: [4], alter: {output_dtype: float32}, expect: refused}
   - {name: float-to-uint8, dtype: float32, output_dtype: uint8, shape: [13]}
+  # Multiplying by 1 / scale rounds each of these the other way.
+  - {name: near-ties, dtype: float32, shape: [6], values: [-8.365, -4.865, -0.105, 0.105, 3.745, 7.595],
+     output_scale: 0.07, output_zero_point: 0}

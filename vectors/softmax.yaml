@@ -12,3 +12,4 @@ cases:
   - {name: wrong-zero-point, shape: [4], output_zero_point: 0, expect: refused}
   - {name: wrong-scale, shape: [4], output_scale: 0.01, expect: refused, sweep: {dtype: [int8, int16]}}
   - {name: int16-one-class, dtype: int16, shape: [3, 1], known: cmsis-softmax-int16-wraps}
+  - {name: all-negative, shape: [2, 4], scale: 0.3, values: [-100, -103, -101, -110, -128, -126, -127, -120]}

@@ -47,3 +47,8 @@ cases:
      expect: refused, known: split-v-unchecked-sizes}
   - {name: fewer-outputs-than-sizes, shape: [4], axis: 0, sizes: [2, 2], alter: {outputs: 1},
      expect: refused, known: split-v-unchecked-sizes}
+  - {name: sizes-disagree-with-parts, shape: [4], axis: 0, sizes: [2, 3], alter: {output: 1, output_shape: [2]},
+     expect: refused, known: split-v-unchecked-sizes}
+  # A kernel may have a path for each length of run, so no length up to 21 is left out.
+  - {name: short-runs, dtype: int8, shape: [3, 77], axis: 1, sizes: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}
+  - {name: middling-runs, dtype: int8, shape: [3, 153], axis: 1, sizes: [13, 14, 15, 16, 17, 18, 19, 20, 21]}
