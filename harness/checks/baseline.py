@@ -35,7 +35,8 @@ class Entry(BaseModel):
     @classmethod
     def of(cls, result: Result) -> Self:
         fields = {name: getattr(result, name) for name in cls.model_fields}
-        return cls(**fields | {"layers": [(layer.op, layer.count) for layer in result.layers]})
+        layers = [(layer.op, layer.count) for layer in result.layers]
+        return cls.model_validate(fields | {"layers": layers})
 
 
 class Baseline(BaseModel):

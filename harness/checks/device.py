@@ -71,14 +71,15 @@ class Device:
         self,
         model: Model | Case,
         *inputs: Data,
-        expect: Data | Sequence[Data] = (),
+        expect: Sequence[Data] = (),
         atol: float = 0.0,
         rtol: float = 0.0,
         sequence: bool = False,
     ) -> Result:
         """Run a model or a case, and raise `NotPassed` unless it passes.
 
-        Without inputs they are random, and without `expect` the reference says what is right.
+        `expect` has one item for each output; without it, the reference says what is right.
+        Without inputs they are random.
         With `sequence`, state is kept from each sample to the next.
         """
         __tracebackhide__ = True
@@ -86,12 +87,12 @@ class Device:
             model = model_case(
                 model,
                 inputs=inputs,
-                expect=expect if isinstance(expect, list | tuple) else [expect],
+                expect=expect,
                 seed=self._seed,
                 sequence=sequence,
             )
             model = replace(model, name=self._next_name() or model.name)
-        elif inputs or sequence or not (isinstance(expect, tuple) and not expect):
+        elif inputs or sequence or len(expect):
             raise InputError("a Case has its own inputs and outputs", "Give the case alone.")
         loosened = replace(model, atol=max(model.atol, atol), rtol=max(model.rtol, rtol))
         result = self._bench.judge(loosened)

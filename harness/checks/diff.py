@@ -69,7 +69,7 @@ def compare(
     """
     if expected.dtype != actual.dtype or expected.shape != actual.shape:
         return Difference(label, expected, actual, None)
-    wrong = (_bytes(expected) != _bytes(actual)).any(axis=-1).reshape(expected.shape)
+    wrong = (element_bytes(expected) != element_bytes(actual)).any(axis=-1).reshape(expected.shape)
     if allowed is not None and wrong.any():
         distance = _distance(expected, actual)
         close = np.isfinite(distance) & (distance <= allowed)
@@ -77,7 +77,8 @@ def compare(
     return Difference(label, expected, actual, wrong) if wrong.any() else None
 
 
-def _bytes(values: Array) -> Array:
+def element_bytes(values: Array) -> Array:
+    """One row for each element."""
     return np.frombuffer(values.tobytes(), np.uint8).reshape(values.size, values.itemsize)
 
 
@@ -93,7 +94,7 @@ def _distance(expected: Array, actual: Array) -> Array:
     return np.where(np.isnan(distance), np.inf, distance)
 
 
-def _number(value: np.generic) -> str:
+def _number(value: object) -> str:
     if isinstance(value, np.floating) and np.isnan(value):
         return f"nan (0x{value.tobytes()[::-1].hex()})"
     return str(value)
@@ -104,7 +105,7 @@ def _where(wrong: Array) -> str:
     if np.count_nonzero(wrong) < 2:
         return ""
     if wrong.ndim == 4:
-        plane = wrong.any(axis=(0, 3))
+        plane = np.asarray(wrong.any(axis=(0, 3)))
         for edge in range(1, min(*plane.shape, 16) // 4 + 1):
             is_corner = plane[-edge:, :-edge].any() and plane[:-edge, -edge:].any()
             if is_corner and not plane[:-edge, :-edge].any():

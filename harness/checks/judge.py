@@ -3,18 +3,15 @@
 import contextlib
 import hashlib
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 from harness.backends.device import Driver, Execution, Job
 from harness.backends.host import HostDriver
 from harness.backends.rig import Settings
 from harness.cases.case import Case
-from harness.checks import layers, listed, preflight
-from harness.checks.diff import Difference, compare
+from harness.checks import fill, layers, listed, preflight
 from harness.checks.expected import Expectation, Oracle
 from harness.checks.jobs import run_samples
 from harness.checks.measure import over_limits, with_counts, worst_sample_repeated
@@ -32,14 +29,10 @@ from harness.core.errors import (
 from harness.model.graph import Array
 from harness.model.writer import write_graph
 from harness.reference.ratios import RatioProbe
-from harness.reference.spec import Example, Symptom
+from harness.reference.spec import Example
 
-_FIRST_FILL, _SECOND_FILL = 0xA5, 0x5A
 _SHOWN_DIFFERENCES = 3
 _DEFAULT_REPEATS = 5
-
-_Found = tuple[Difference, Mapping[int, Array]]
-"""A difference, with the expected tensors of its sample."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +57,7 @@ class Judge:
         self._board = board
         self._oracle = oracle
         self._options = options
+        self._listed = listed.Excuses(driver.info, board)
         self._refusals = RefusalCheck(driver)
         self._ratios = RatioProbe(self._answer, driver.info.rounding)
 
@@ -87,7 +81,9 @@ class Judge:
             return replace(result, status="error", detail=str(error))
         if result.status == "unsupported" and self._options.strict:
             return replace(result, status="failed", detail=f"unsupported: {result.detail}")
-        return self._note_absent_faults(case, result) if result.status == "passed" else result
+        return (
+            self._listed.with_absent_faults(case, result) if result.status == "passed" else result
+        )
 
     def _refusal(self, case: Case, result: Result) -> Result:
         if preflight.missing_operators(case.graph, self._driver.info):
@@ -102,7 +98,7 @@ class Judge:
             cause = f"this firmware refuses sound cases of this kind as well: {error.cause}"
             raise Unsupported(cause) from None
         detail = "the model must be refused, and the device ran it"
-        return self._wrong(case, result, "failed", "missing-refusal", detail)
+        return self._listed.verdict(case, result, "failed", "missing-refusal", detail)
 
     def _answer(self, example: Example) -> Array | None:
         job = Job(write_graph(example.graph), example.graph, example.steps)
@@ -124,22 +120,22 @@ class Judge:
             raise Unsupported("the model has no output to compare")
         ratios = self._ratios.float32_in(case.graph)
         expectation = self._oracle.expect(case, self._driver.info.rounding, ratios=ratios)
-        execution = run_samples(self._driver, case, fill=_FIRST_FILL)
+        execution = run_samples(self._driver, case, fill=fill.FIRST)
         self._refuse_self_comparison(expectation)
         result = replace(
             result, expected_from=expectation.source, notes=self._notes(case, expectation)
         )
         found, about = self._differences(case, expectation, execution), ""
         if self._options.twice:
-            again = run_samples(self._driver, case, fill=_SECOND_FILL)
+            again = run_samples(self._driver, case, fill=fill.SECOND)
             found = found or self._differences(case, expectation, again)
-            about = _dependence_on_fill(execution, again)
+            about = fill.dependence(execution, again)
         if found or about:
             return self._mismatch(case, result, found, about, execution.log)
         if self._options.every_layer and (wrong := self._wrong_layer(case)):
             detail = f"the outputs match, but not every layer does\n{self._explain(case, wrong)}"
             result = replace(result, picture=wrong.difference.picture())
-            return self._wrong(
+            return self._listed.verdict(
                 case, result, "failed", "wrong-value", detail, [(wrong.difference, {})]
             )
         return self._measured(case, result, expectation, execution)
@@ -163,9 +159,9 @@ class Judge:
 
     def _differences(
         self, case: Case, expectation: Expectation, execution: Execution
-    ) -> list[_Found]:
+    ) -> list[listed.Found]:
         main, tolerance = case.graph.main, Tolerance(case.graph, self._loosening(case))
-        found = []
+        found: list[listed.Found] = []
         runs = zip(case.samples, expectation.samples, execution.invocations, strict=True)
         for number, (sample, truth, invocation) in enumerate(runs):
             if len(invocation.outputs) != len(truth.outputs):
@@ -182,7 +178,7 @@ class Judge:
         return found
 
     def _mismatch(
-        self, case: Case, result: Result, found: Sequence[_Found], about: str, log: str
+        self, case: Case, result: Result, found: Sequence[listed.Found], about: str, log: str
     ) -> Result:
         lines = [str(difference) for difference, _ in found[:_SHOWN_DIFFERENCES]]
         if len(found) > _SHOWN_DIFFERENCES:
@@ -192,7 +188,7 @@ class Judge:
             lines.append(self._locate(case, result))
         result = replace(result, picture=found[0][0].picture() if found else None)
         detail = "\n".join(line for line in lines if line)
-        return self._wrong(case, result, "failed", "wrong-value", detail, found)
+        return self._listed.verdict(case, result, "failed", "wrong-value", detail, found)
 
     def _wrong_layer(self, case: Case) -> layers.WrongLayer | None:
         ratios = self._ratios.float32_in(case.graph)
@@ -240,7 +236,7 @@ class Judge:
     def _no_outputs(self, case: Case, result: Result, error: DeviceError) -> Result:
         if isinstance(error, Crashed | MemoryDamaged):
             status: Status = "crashed" if isinstance(error, Crashed) else "failed"
-            return self._wrong(case, result, status, "crash", str(error))
+            return self._listed.verdict(case, result, status, "crash", str(error))
         if isinstance(error, Unsupported):
             return replace(result, status="unsupported", detail=str(error))
         if not isinstance(error, Refused):
@@ -252,65 +248,11 @@ class Judge:
         detail = f"the device refused a valid model: {error}"
         return replace(result, status="failed", symptom="refusal", detail=detail)
 
-    def _wrong(
-        self,
-        case: Case,
-        result: Result,
-        status: Status,
-        symptom: Symptom,
-        detail: str,
-        found: Sequence[_Found] = (),
-    ) -> Result:
-        """A failure, unless the case lists it for this engine."""
-        faults = listed.explaining(case.graph, self._driver.info, symptom, found)
-        result = replace(result, symptom=symptom, faults=tuple(fault.name for fault in faults))
-        reasons = [fault.reason for fault in faults if fault.name in case.known_faults]
-        if reasons := reasons or self._users_reasons(case):
-            return replace(result, status="known", detail=f"{reasons[0]}\n{detail}")
-        if len(case.graph.main.operators) == 1:
-            detail += "".join(
-                f"\nthis is upstream's listed fault {fault.name}: {fault.reason}"
-                for fault in faults
-            )
-        return replace(result, status=status, detail=detail)
-
-    def _users_reasons(self, case: Case) -> list[str]:
-        info = self._driver.info
-        names = (self._board, *info.kernels, info.engine)
-        return [case.known_reasons[name] for name in names if name in case.known_reasons]
-
-    def _note_absent_faults(self, case: Case, result: Result) -> Result:
-        reasons = self._users_reasons(case)
-        if case.known_faults:
-            faults = listed.applicable(case.graph, self._driver.info)
-            reasons += [fault.name for fault, _ in faults if fault.name in case.known_faults]
-        notes = tuple(f"passes, although it is listed as known: {reason}" for reason in reasons)
-        return replace(result, notes=result.notes + notes)
-
-
-def _dependence_on_fill(first: Execution, second: Execution) -> str:
-    for one, other in zip(first.invocations, second.invocations, strict=True):
-        for place, (a, b) in enumerate(zip(one.outputs, other.outputs, strict=False)):
-            if (changed := compare("", a, b)) and changed.wrong is not None:
-                untouched = _holds(a, _FIRST_FILL) & _holds(b, _SECOND_FILL)
-                if count := np.count_nonzero(untouched):
-                    return (
-                        f"{count} values of output {place} were never written: they hold the fill"
-                    )
-                return (
-                    f"{np.count_nonzero(changed.wrong)} values of output {place} change with the "
-                    "arena's fill: the kernel reads stray memory"
-                )
-    return ""
-
-
-def _holds(values: Array, fill: int) -> Array:
-    stored = np.frombuffer(values.tobytes(), np.uint8).reshape(values.size, values.itemsize)
-    return np.asarray((stored == fill).all(axis=1))
-
 
 def check(driver: Driver, board: str, case: Case, options: Options | None = None) -> Result:
     """Judge a single case. For many, keep one `Judge`."""
-    oracle = Oracle(Settings(Path(tempfile.gettempdir())))
-    with contextlib.closing(oracle):
+    with (
+        tempfile.TemporaryDirectory() as logs,
+        contextlib.closing(Oracle(Settings(Path(logs)))) as oracle,
+    ):
         return Judge(driver, board, oracle, options or Options()).check(case)

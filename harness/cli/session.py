@@ -68,7 +68,7 @@ class Replay:
             if result.board == "host" and flag == "--firmware":
                 continue
             for item in value if isinstance(value, list) else [value]:
-                words += [flag] if item is True else [flag, item] if item else []  # type: ignore[list-item]
+                words += [flag] if item is True else [flag, item] if item else []
         return shlex.join(map(str, [*words, "-k", result.case]))
 
 

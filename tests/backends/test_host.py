@@ -1,23 +1,23 @@
 import contextlib
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from harness.backends import host
 from harness.backends.rig import Settings
+from harness.cases.load import load_cases
 from harness.cases.model import model_case
-from harness.cases.operator import operator_case
 from harness.checks.judge import check
+from harness.core.shipped import VECTORS
 from tests.support import UPSCALER
 
 
 def test_a_crash_is_named_and_the_next_case_runs(upstream):
-    crashing = operator_case(
-        "DEPTH_TO_SPACE", "x", {"shape": [1, 1, 1, 4], "block_size": 0, "expect": "refused"}, 0
-    )
-    result = check(upstream, "host", crashing)
+    (halting,) = load_cases([VECTORS / "softmax.yaml"], select="softmax/long-flat-row")
+    result = check(upstream, "host", replace(halting.build(), known_faults=()))
     assert result.status == "crashed"
-    assert "SIGFPE" in result.detail
+    assert "SIGABRT" in result.detail
     assert check(upstream, "host", model_case(UPSCALER)).status == "passed"
 
 
