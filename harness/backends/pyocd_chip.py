@@ -62,6 +62,10 @@ class Chip:
             "hide_programming_progress": True,
             # A read-back must come from the chip.
             "cache.enable_memory": False,
+            # The defaults of 5 and 10 s are short on a busy machine or a distant probe.
+            "flash.timeout.init": 30.0,
+            "flash.timeout.erase_sector": 30.0,
+            "flash.timeout.program": 30.0,
         }
         with self._doing("connect to"):
             self._session = Session(probe, options=options)

@@ -50,4 +50,4 @@ def command(
     written = rig.programmed_bytes
     did = f"programmed and read back {written} bytes of" if written else "already holds"
     print(f"{chosen.name}: {did} {chosen.image}")
-    print(f"it answers as build {info.build_id}, engine {info.engine} {info.version}")
+    print(f"it answers as build {info.build_id}, engine {info.engine} {info.version}".rstrip())

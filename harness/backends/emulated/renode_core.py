@@ -4,12 +4,15 @@ import struct
 
 from harness.backends.board import Board
 from harness.backends.emulated.core import PC, SP, XPSR
+from harness.backends.renode import QUANTUM
 from harness.backends.renode_console import RenodeConsole
 from harness.backends.rig import Settings
 
 _SPIN = b"\x00\xbf\xfd\xe7"
 """A NOP and a branch back to it. Renode takes a branch to itself for sleep, and never wakes."""
 _THUMB = 1 << 24
+_SHORT_QUANTUM = 0.0001
+"""Seconds. A pause waits for the end of a quantum, which the core spends in that loop."""
 
 
 class RenodeCore:
@@ -57,6 +60,8 @@ class RenodeCore:
         if until is not None:
             self._breakpoint = (until, self.read(until, len(_SPIN)))
             self.write(until, _SPIN)
+        quantum = QUANTUM if until is None else _SHORT_QUANTUM
+        self._console.command(f'emulation SetGlobalQuantum "{quantum}"')
         self._console.command("cpu IsHalted false")
         self._console.command("start")
         self._is_running = True
