@@ -26,6 +26,11 @@ _READ_BYTES = 4096
 _ERASED_WORD = 0xFFFFFFFF
 _NRF52_UICR_APPROTECT = 0x10001208
 _NRF52_HW_DISABLED = 0x5A
+_LINK_MEND = "Check the cable, the board's power and `target:`, and close any other debugger."
+_PROTECTION_MEND = (
+    f"{_LINK_MEND} On an STM32, clear any read-out protection with STM32CubeProgrammer, "
+    "which erases the chip."
+)
 
 
 def check_target(board: Board) -> str:
@@ -74,6 +79,8 @@ class Chip:
         try:
             with self._doing("connect to"):
                 self._open(allow_erase)
+                # An earlier debugger's catches outlast a reset, and would make a fault look hung.
+                self._target.set_vector_catch(0)
                 self._keep_unlocked()
                 self.probe_vendor: str = probe.vendor_name
                 self.probe_product: str = probe.product_name
@@ -83,12 +90,13 @@ class Chip:
 
     def program(self, blocks: Sequence[Block], keep: Sequence[Block] = ()) -> bool:
         """Make flash hold the blocks, and say whether that took a write. The core stays halted."""
-        with self._doing("program"):
+        with self._doing("program", _PROTECTION_MEND):
             for block in blocks:
                 self._check_room(block, keep)
             self._target.reset_and_halt()
             if self._first_difference(blocks) is None:
                 return False
+            # Every page is written, since pyOCD's STM32H743 algorithm erases one sector too many.
             loader = MemoryLoader(self._session, smart_flash=False)
             for address, data in blocks:
                 loader.add_data(address, data)
@@ -186,7 +194,7 @@ class Chip:
         return None
 
     @contextmanager
-    def _doing(self, verb: str) -> Iterator[None]:
+    def _doing(self, verb: str, mend: str = _LINK_MEND) -> Iterator[None]:
         complaints = _Complaints()
         logging.getLogger("pyocd").addHandler(complaints)
         try:
@@ -195,10 +203,7 @@ class Chip:
             raise
         except Exception as error:  # USB errors pass through pyOCD, and a wrong chip asserts.
             said = "; ".join([*complaints.lines[-2:], str(error) or type(error).__name__])
-            raise RigError(
-                f"pyOCD cannot {verb} {self._name}: {said}",
-                "Check the cable, the board's power and `target:`, and close any other debugger.",
-            ) from error
+            raise RigError(f"pyOCD cannot {verb} {self._name}: {said}", mend) from error
         finally:
             logging.getLogger("pyocd").removeHandler(complaints)
 

@@ -135,6 +135,15 @@ def test_a_crash_and_a_hang_are_followed_by_a_reset(microbit, tmp_path):
         assert_runs(driver)
 
 
+def test_an_earlier_debuggers_vector_catch_is_cleared(microbit, tmp_path):
+    demcr, catch_hard_fault, tar, drw = 0xE000EDFC, 1 << 10, 0x4, 0xC
+    microbit.probe.write_ap(tar, demcr)
+    microbit.probe.write_ap(drw, catch_hard_fault)
+    assert microbit.probe.read_ap(drw) == catch_hard_fault
+    with running(microbit.board, tmp_path) as driver:
+        assert driver.link.rig.read_ram(demcr, 2) == bytes(2)
+
+
 def test_an_emulator_that_dies_is_replaced_and_flashed_again(tmp_path):
     board, others = scripted_board("pyocd-qemu-microbit"), set(psutil.Process().children())
     with running(board, tmp_path) as driver:
