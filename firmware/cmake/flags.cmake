@@ -9,7 +9,10 @@ endif()
 
 # No path of the build machine reaches the image, so equal sources give equal build ids.
 # Where two prefixes match a file, the later one wins.
-set(path_names ${HIL_PATH_NAMES} ${PROJECT_SOURCE_DIR}=firmware ${PROJECT_BINARY_DIR}=.)
+get_filename_component(compiler ${CMAKE_C_COMPILER} REALPATH)
+get_filename_component(toolchain ${compiler}/../.. ABSOLUTE)
+set(path_names ${toolchain}=toolchain ${HIL_PATH_NAMES} ${PROJECT_SOURCE_DIR}=firmware
+               ${PROJECT_BINARY_DIR}=.)
 list(TRANSFORM path_names PREPEND -ffile-prefix-map=)
 
 # -g1 is line tables alone: enough to name the line of a fault.

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from harness.cli.options import BoardName
 from harness.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,9 +15,7 @@ _HOOK = "hil_register_kernels"
 
 
 def command(
-    board: Annotated[
-        str, typer.Option("--board", "-b", metavar="NAME|FILE", help="The board to build for.")
-    ],
+    board: BoardName,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="ELF", help="Where to write the image.")
     ],

@@ -38,11 +38,12 @@ def build_image(recipe: Recipe, output: Path) -> Path:
             write_if_changed(folder / "generated" / name, text)
         (folder / "digest").write_text(source_digest(recipe), encoding="ascii")
         inputs = [*source_files(recipe), *recipe.libraries]
-        if changed_unseen(folder, inputs) or not (folder / "image.elf").exists():
+        if changed_unseen(folder, inputs) or not (folder / "configured").exists():
             shutil.rmtree(folder / "CMakeFiles", ignore_errors=True)
-            for name in ("CMakeCache.txt", "image.elf"):
+            for name in ("configured", "CMakeCache.txt", "image.elf"):
                 (folder / name).unlink(missing_ok=True)
             step(*_configure(tools, recipe, folder))
+            (folder / "configured").touch()
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         step(tools.cmake, "--build", folder, "--parallel", jobs)
         step(

@@ -17,6 +17,8 @@ def explain(chip: str, output: str) -> InputError:
     if overflows := re.findall(r"region [`'](\w+)' overflowed by (\d+) bytes", output):
         excess = " and ".join(f"{int(size):,} bytes over {name}" for name, size in overflows)
         return DoesNotFit(f"the image does not fit {chip}: it is {excess}")
+    if "no RAM is left for a model" in output:
+        return DoesNotFit(f"the image does not fit {chip}: it leaves no RAM for a model")
     missing = (
         r"fatal error: (std\w+\.h|string\.h|cstd\w+|new|limits): No such|cannot find -l(c|m|stdc)"
     )

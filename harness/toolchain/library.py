@@ -32,7 +32,8 @@ class Library:
 
     def has_function(self, name: str) -> bool:
         """By its C++ name, without namespace or arguments."""
-        return any(f"{len(name)}{name}" in symbol for symbol in self.defined)
+        mangled = f"{len(name)}{name}"
+        return any(mangled in symbol for symbol in self.defined)
 
 
 def open_library(paths: Sequence[Path], port: Port, tools: Tools) -> Library:
