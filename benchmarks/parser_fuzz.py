@@ -43,6 +43,7 @@ def session(model: bytes) -> Iterator[bytes]:
     yield _step(Kind.READ, struct.pack("<II", _ARENA_AT, 64))
     yield _step(Kind.RESUME)
     yield _step(Kind.WRITE, struct.pack("<I", _ARENA_AT + 768) + b"input")
+    yield _step(Kind.WRITE_SPARSE, struct.pack("<II", _ARENA_AT + 768, 12) + b"\x81\x02abc")
     yield _step(Kind.TENSOR, bytes(4))
     yield _step(Kind.INVOKE, b"\0")
     yield _step(Kind.CHECKSUM, struct.pack("<II", _MODEL_AT, 64))

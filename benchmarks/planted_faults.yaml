@@ -18,7 +18,7 @@
   board: qemu-m55
   faults:
     vector stored without its predicate: ["vstrbq_p_u8(at->to, vldrbq_z_u8(at->from, lanes), lanes);", "vstrbq_u8(at->to, vldrbq_z_u8(at->from, lanes));"]
-    run of 17 taken for one vector: ["bytes <= 16 ? walk_one_vector", "bytes <= 17 ? walk_one_vector"]
+    run of 17 taken for one vector: ["16) return walk_one_vector", "17) return walk_one_vector"]
 - file: kernels/core/cpu.h
   ops: [SPLIT_V]
   board: qemu-m0

@@ -128,10 +128,19 @@ HK_INLINE void vectors(cursor *at, uint32_t bytes) {
   vstrbq_u8(at->to + last, vldrbq_u8(at->from + last));
 }
 
+HK_INLINE void two_vectors(cursor *at, uint32_t bytes) {
+  vstrbq_u8(at->to, vldrbq_u8(at->from));
+  vstrbq_u8(at->to + bytes - 16, vldrbq_u8(at->from + bytes - 16));
+}
+
 WALKER(one_vector, STAYS)
+WALKER(two_vectors, STAYS)
 WALKER(vectors, STAYS)
 
-static walker *loose_walker(uint32_t bytes) { return bytes <= 16 ? walk_one_vector : walk_vectors; }
+static walker *loose_walker(uint32_t bytes) {
+  if (bytes <= 16) return walk_one_vector;
+  return bytes <= 32 ? walk_two_vectors : walk_vectors;
+}
 
 #elif HK_UNALIGNED
 
