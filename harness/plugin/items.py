@@ -32,9 +32,12 @@ class VectorFile(pytest.File):
             raise self.CollectError(clean(str(error))) from None
         for board in self._boards.boards_for(self):
             for source in sources:
+                name = f"{one_line(source.name)}[{board}]"
                 yield CaseItem.from_parent(
                     self,
-                    name=f"{one_line(source.name)}[{board}]",
+                    name=name,
+                    # From text, as --lf reads ids: pytest sets a bracketed part aside.
+                    nodeid=f"{self.nodeid}::{name}",
                     source=source,
                     board=board,
                     boards=self._boards,

@@ -15,7 +15,16 @@ op: RESIZE_BILINEAR
 cases:
   - {name: good, shape: [1, 2, 2, 1], sweep: {size: [[3, 3], [4, 4], [5, 5]]}}
   - {name: lacking, op: TANH, shape: [4]}
-  - {name: listed, shape: [1, 2, 2, 1], size: [3, 3], expect: refused, known: {builtin: my reason}}
+  - {name: listed, shape: [1, 2, 2, 1], size: [3, 3], expect: refused,
+     known: {builtin: my reason, tflm: my reason}}
+"""
+GATEWAY = """
+from execnet.gateway_base import get_execmodel
+from execnet.script import socketserver
+socketserver.execmodel = get_execmodel("thread")
+listener = socketserver.bind_and_listen(("127.0.0.1", 0), socketserver.execmodel)
+print("port", listener.getsockname()[1], flush=True)
+socketserver.startserver(listener)
 """
 M4 = ("--hil-board", "qemu-m4")
 
@@ -134,21 +143,16 @@ def test_a_worker_behind_a_gateway_needs_no_shared_disk(project, tmp_path):
     entry = {"count": 1, "unit": "instructions", "model_in": "ram"}
     boards = {"qemu-m4": {"resize_bilinear/good-size4x4": entry}}
     (project.path / "counts.json").write_text(json.dumps({"format": 1, "boards": boards}))
-    (tmp_path / project.path.name).mkdir()
-    shutil.copy(project.path / "cases.yaml", tmp_path / project.path.name)
-    serve = (
-        "from execnet.script import socketserver as s; listener = s.bind_and_listen(('127.0.0.1', 0), "
-        "__import__('execnet').gateway_base.get_execmodel('thread')); "
-        "print('port', listener.getsockname()[1], flush=True); s.startserver(listener)"
-    )
+    shutil.copy(project.makeini("[pytest]\nhil_vectors = cases.yaml"), tmp_path)
+    shutil.copy(project.path / "cases.yaml", tmp_path)
     with subprocess.Popen(
-        [sys.executable, "-c", serve], cwd=tmp_path, stdout=subprocess.PIPE, text=True
+        [sys.executable, "-c", GATEWAY], cwd=tmp_path, stdout=subprocess.PIPE, text=True
     ) as server:
         try:
             port = next(line for line in server.stdout if line.startswith("port")).split()[1]
             gateway = f"socket=127.0.0.1:{port}//chdir={tmp_path}"
-            files = ("--hil-baseline=counts.json", "--hil-out=out", "--rsyncdir=cases.yaml")
-            done = run(project, "cases.yaml", *M4, "-d", "--tx", gateway, *files)
+            files = ("--hil-baseline=counts.json", "--hil-out=out")
+            done = run(project, *M4, "-d", "--tx", gateway, *files)
         finally:
             server.kill()
     done.assert_outcomes(passed=2, failed=1, skipped=1, xfailed=1)
