@@ -40,7 +40,7 @@ function changeChip(result) {
 
 function picture({ caption, rows }) {
   const canvas = make("canvas", { width: rows[0].length, height: rows.length });
-  canvas.style.height = `${Math.min(11, Math.max(1.5, (11 * rows.length) / rows[0].length))}rem`;
+  canvas.style.height = `${Math.min(9, Math.max(1.5, (9 * rows.length) / rows[0].length))}rem`;
   const pen = canvas.getContext("2d");
   rows.forEach((row, y) => [...row].forEach((level, x) => {
     pen.fillStyle = level === "0" ? "#8882" : `hsl(${45 - 5 * level} 90% ${62 - 2 * level}%)`;
