@@ -78,7 +78,7 @@ class Attempt:
         link, model, layout = self._link, self._job.model, plan.layout
         if plan.place == "flash":
             link.model_in_ram = None
-            if link.rig.write_flash and not link.holds(IN_SLOT, model):
+            if link.rig.write_flash and not self._slot_holds(model):
                 link.rig.write_flash(link.greeting.slot_address, model)
                 link.drop()
         elif link.model_in_ram != model:
@@ -90,6 +90,12 @@ class Attempt:
         if outcome.status == Status.WRONG_CHECKSUM:
             raise LinkError(f"the model in the board's {plan.place} is not the one that was sent")
         return outcome
+
+    def _slot_holds(self, model: bytes) -> bool:
+        try:
+            return self._link.holds(IN_SLOT, model)
+        except Faulted:
+            return False  # Flash with ECC faults when it is read after a write that was cut short.
 
     def _call(self, stage: str, request: Callable[[float], Outcome], cost: int) -> Outcome:
         """Have the engine run. `cost` is the runner's own share, in instructions."""

@@ -31,4 +31,6 @@ def net_counts(
     bare, empty_layer = count(outcome.count_bare), count(outcome.count_empty_layer)
     hooks = count(outcome.count_hooks) - bare
     whole = count(outcome.count) - bare - outcome.layers * hooks
-    return max(whole, 0), tuple(max(count(ticks) - empty_layer, 0) for ticks in layer_ticks)
+    layers = tuple(max(count(ticks) - empty_layer, 0) for ticks in layer_ticks)
+    # `hooks` includes the empty layer's own entry and exit, which a real layer may not have.
+    return max(whole, sum(layers)), layers

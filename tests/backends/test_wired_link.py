@@ -155,6 +155,21 @@ def test_an_emulator_that_keeps_dying_is_a_rig_failure_after_few_tries(tmp_path)
         assert driver.link.rig.connections == ATTEMPTS
 
 
+def test_a_slot_that_faults_when_it_is_read_is_written_anew(tmp_path):
+    """QEMU's flash has no ECC, so the line plays the fault."""
+    checks = set()
+
+    def fault_at_checksum(rig, frame, data):
+        checks.update([frame.sequence] if frame.kind == Kind.CHECKSUM else [])
+        is_answer = frame.kind == Kind.REPLY and frame.sequence in checks
+        return Frame(Kind.FAULT, frame.sequence).encode() if is_answer else data
+
+    rig = partial(TappedRig, meddle=fault_at_checksum)
+    with started(tmp_path, rig=rig, model_in="flash") as driver:
+        assert assert_runs(driver).model_in == "flash"
+    assert checks
+
+
 def dies_after_start(times):
     """The line goes dead, until the next connection, once an invoke is acknowledged."""
     invoked, dead = set(), set()
