@@ -111,6 +111,8 @@ def _build_combine(name: str, combine: _Combine, params: CombineParams, stream: 
     if params.dtype != "float32":
         scales = numbers.scale(first[0]), numbers.scale(second[0])
         finest = (scales[0] * scales[1] if name == "MUL" else max(scales)) / 64
+        if params.activation != "NONE":
+            finest = max(finest, 2**-28)  # TFLM refuses limits that do not fit int32.
         reals = combine(numbers.real(first[1], first[0]), numbers.real(second[1], second[0]))
         output = params.fitted_output(np.asarray(reals), stream, finest)
     return single(
