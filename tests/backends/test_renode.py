@@ -128,6 +128,13 @@ def test_a_hang_is_a_crash_and_the_same_process_goes_on(twin, monkeypatch, deed,
     assert (rig.console.pid, after) == before
 
 
+@pytest.mark.parametrize("address", [0x2408_0000, 0x6000_0000, 0xDFFF_FFFC])
+def test_the_stm32h743_fences_off_external_memory_and_the_end_of_its_pool(twin, address):
+    driver, _ = twin(H743)
+    with pytest.raises(Crashed, match=f"protected memory at address {address:#010x}"):
+        driver.execute(job(Deed.WRITE_TO, address))
+
+
 def test_a_renode_that_was_killed_is_started_again(twin):
     driver, rig = twin(NRF)
     before, first = count(driver, Deed.SPIN, 5), rig.console

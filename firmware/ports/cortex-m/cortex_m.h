@@ -9,6 +9,9 @@
 
 #define REG32(address) (*(volatile uint32_t *)(address))
 
+/* cortex_m_run() sets the MPU regions below this one. A port may set the others before it. */
+#define CORTEX_M_FIRST_FREE_REGION 3u
+
 /* The chip supplies this. It is called with the FPU on and static data in place, sets up clocks,
  * pins, UART and counter, and ends in cortex_m_run(). */
 void chip_main(void);

@@ -11,7 +11,6 @@
 #define MPU_RNR REG32(0xE000ED98u)
 #define MPU_RBAR REG32(0xE000ED9Cu)
 #define MPU_RASR REG32(0xE000EDA0u)
-#define FIRST_FREE_REGION 2u
 #define RASR_ENABLE (1u << 0)
 #define RASR_SIZE_4_GIB (31u << 1)
 #define RASR_ONLY_EXTERNAL_MEMORY (0x87u << 8) /* 0x60000000 to 0xDFFFFFFF, in eighths */
@@ -36,7 +35,7 @@ static void limit_axi_sram_reads(void) {
 /* A Cortex-M7 reads normal memory speculatively, and such a read of the idle FMC or QUADSPI stalls
  * the bus. This region is strongly ordered and allows no access. cortex_m_run() enables the MPU. */
 static void fence_off_external_memory(void) {
-  MPU_RNR = FIRST_FREE_REGION;
+  MPU_RNR = CORTEX_M_FIRST_FREE_REGION;
   MPU_RBAR = 0;
   MPU_RASR = RASR_EXECUTE_NEVER | RASR_ONLY_EXTERNAL_MEMORY | RASR_SIZE_4_GIB | RASR_ENABLE;
 }
