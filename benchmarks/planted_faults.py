@@ -70,9 +70,15 @@ class RememberingOracle(Oracle):
         super().__init__(settings)
         self._known: dict[str, Expectation] = {}
 
-    def expect(self, case: Case, rounding: Rounding, layers: bool = False) -> Expectation:
+    def expect(
+        self,
+        case: Case,
+        rounding: Rounding,
+        layers: bool = False,
+        ratios: frozenset[str] = frozenset(),
+    ) -> Expectation:
         if case.name not in self._known:
-            self._known[case.name] = super().expect(case, rounding, layers)
+            self._known[case.name] = super().expect(case, rounding, layers, ratios)
         return self._known[case.name]
 
 
