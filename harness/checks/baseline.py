@@ -10,8 +10,10 @@ from pydantic import BaseModel, NonNegativeInt
 
 from harness.backends.device import Placement, Unit
 from harness.checks.result import Layer, Result
+from harness.checks.selection import Selection
 from harness.checks.stored import parse_json, read_json
 from harness.core import atomic
+from harness.core.errors import InputError
 
 _FORMAT = 1
 _SHOWN_LAYERS = 5
@@ -84,9 +86,7 @@ class Baseline(BaseModel):
         return _compare(entry, replace(result, notes=result.notes + _changes(entry, result)))
 
 
-def baseline_for(
-    given: Path | None, of_matrix: Path | None, saving: Path | None
-) -> Baseline | None:
+def baseline_for(given: Path | None, selection: Selection, saving: Path | None) -> Baseline | None:
     """The baseline to gate on. Trouble with the one to be saved shows now, before the run.
 
     A matrix's own baseline gates no run that saves over it, or no count could ever be accepted.
@@ -95,10 +95,31 @@ def baseline_for(
         atomic.check_writable(saving.parent)
         if saving.exists():
             Baseline.load(saving)
-        if of_matrix is not None and of_matrix.resolve() == saving.resolve():
-            of_matrix = None
-    path = given or of_matrix
-    return None if path is None else Baseline.load(path)
+    path = given or selection.baseline
+    if path is None:
+        return None
+    is_saved_over = saving is not None and path.resolve() == saving.resolve()
+    if given is None:
+        return None if is_saved_over else Baseline.load(path)
+    baseline = Baseline.load(path)
+    if not is_saved_over:
+        _refuse_other_boards(path, baseline, selection)
+    return baseline
+
+
+def _refuse_other_boards(path: Path, baseline: Baseline, selection: Selection) -> None:
+    """Every count would be new, and the gate could not fail."""
+    names = [board.name for board in selection.boards]
+    entries = (entry for name in names for entry in baseline.boards.get(name, {}).values())
+    if any(entry.count is not None for entry in entries):
+        return
+    if selection.left_out or not all(name in baseline.boards for name in names):
+        cause = f"{path} holds no count for {' or '.join(names)}, so it would gate nothing"
+        raise InputError(
+            "\n".join([cause, *selection.left_out]),
+            f"Its boards are: {', '.join(baseline.boards) or 'none'}. "
+            "Run on one of them, or save a baseline of this board.",
+        )
 
 
 def save_baseline(path: Path, results: Iterable[Result]) -> int:

@@ -48,6 +48,8 @@ class Run:
     """The run ended before every case had run."""
     gone: tuple[tuple[str, str], ...] = ()
     """Board and case of each baseline entry that this run did not have."""
+    complaint: str = ""
+    """A failure that no result need show, such as an assertion in a user's test."""
     written: str = field(default_factory=_now)
     version: str = field(default_factory=lambda: importlib.metadata.version("tflm-hil"))
 
@@ -71,4 +73,6 @@ class Run:
             return 2, f"no case passed on {', '.join(idle)}"
         if not passing:
             return 2, "no case passed"
+        if self.complaint:
+            return 1, self.complaint
         return 0, f"{tally['passed']:,} passed"

@@ -73,7 +73,7 @@ def command(
     chosen = selection.select(boards or [], matrix, firmware, model_in and model_in.value)
     data = session.ModelData(inputs or [], expect or [], samples, sequence)
     sources = session.find_cases(paths or chosen.vectors, seed, select, data)
-    gate = baseline_for(baseline, chosen.baseline, save_baseline)
+    gate = baseline_for(baseline, chosen, save_baseline)
     fraction = None if allowance is None else parse_percent(allowance)
     options = Options(atol, rtol, strict, every_layer, twice)
     flags = {"allow_erase": allow_erase, "serial_only": serial_only, "trace_wire": verbose}

@@ -1,5 +1,6 @@
 """The plugin proper: it collects vectors, holds the boards, and gives verdicts pytest's words."""
 
+import fnmatch
 import itertools
 import math
 from collections.abc import Callable, Generator, Sequence
@@ -39,14 +40,16 @@ class HilSession:
         self._benches = {board.name: Bench(board, self._lab, named) for board in boards}
         if self._worker is None:
             config.pluginmanager.register(ledger.Ledger(setup, self._lab.baseline))
+        self._shunned: list[Path] = []
         if config.args_source != pytest.Config.ArgsSource.ARGS:
             here = [(config.invocation_params.dir / arg).resolve() for arg in config.args]
+            self._shunned = _shunned_folders(setup.vectors, here, config.getini("norecursedirs"))
             config.args += [str(path) for path in setup.vectors if not _within(path, here)]
 
     def _open_lab(self) -> Lab:
         setup = self._setup
         if self._worker is None:
-            baseline = baseline_for(setup.baseline, setup.selection.baseline, setup.save_baseline)
+            baseline = baseline_for(setup.baseline, setup.selection, setup.save_baseline)
             lab = Lab.open(setup.out)
         else:
             sent = self._worker.get(_BASELINE_KEY)
@@ -68,6 +71,14 @@ class HilSession:
 
     def pytest_report_header(self) -> list[str]:
         return [f"tflm-hil boards: {', '.join(self._benches)}", *self._setup.selection.left_out]
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """Go into a folder such as `build` for the vectors that are named there, and no more."""
+        if not self._shunned or not _within(path := collection_path.resolve(), self._shunned):
+            return None
+        if any(vectors.is_relative_to(path) for vectors in self._setup.vectors):
+            return False
+        return None if _within(path, self._setup.vectors) else True
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> VectorFile | None:
         path, is_yaml = file_path.resolve(), file_path.suffix.lower() in SUFFIXES
@@ -118,7 +129,10 @@ class HilSession:
         return Device(bench, self._setup.seed, lambda: next(names), results.append)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self) -> Generator[None, None, None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        if board_of(item) is None:
+            # The ledger cannot see such a test, so a skip there would go unnoticed.
+            return (yield)
         try:
             return (yield)
         except Unsupported as error:
@@ -177,8 +191,21 @@ def _within(path: Path, places: Sequence[Path]) -> bool:
     return any(path.is_relative_to(place) for place in places)
 
 
+def _shunned_folders(
+    vectors: Sequence[Path], roots: Sequence[Path], patterns: Sequence[str]
+) -> list[Path]:
+    """Those on the way from `roots` to `vectors` that pytest does not enter by itself."""
+    return [
+        folder
+        for path in vectors
+        for folder in (path, *path.parents)
+        if _within(folder, roots) and folder not in roots
+        if any(fnmatch.fnmatch(folder.name, pattern) for pattern in patterns)
+    ]
+
+
 def _case_name(item: pytest.Item, board: str) -> str:
     """The test's id without its board, so that boards line up in a report."""
     base, bracket, parameters = item.nodeid.partition("[")
-    rest = f"-{parameters.removesuffix(']')}-".replace(f"-{board}-", "-", 1).strip("-")
+    rest = f"-{parameters.removesuffix(']')}-".replace(f"-{board}-", "-", 1)[1:-1]
     return f"{base}[{rest}]" if bracket and rest else base

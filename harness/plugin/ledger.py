@@ -61,9 +61,11 @@ class Ledger:
         if session.config.getoption("collectonly"):
             return
         is_filtered = _is_filtered(session.config)
-        complaints = self._idle_boards(session.config, is_filtered)
         stopped = session.shouldstop or session.shouldfail
         run = self._run(partial=bool(stopped) or exitstatus == pytest.ExitCode.INTERRUPTED)
+        complaints = self._idle_boards(session.config, is_filtered or run.partial)
+        if complaints or exitstatus != pytest.ExitCode.OK:
+            run = replace(run, complaint="; ".join(complaints) or "the pytest session failed")
         if self._baseline and not (run.partial or is_filtered):
             run = replace(run, gone=self._baseline.gone(run.results))
         self._lines = [
@@ -122,7 +124,7 @@ class Ledger:
 
 
 def _is_filtered(config: pytest.Config) -> bool:
-    options = ("keyword", "markexpr", "lf", "deselect", "maxfail", "stepwise")
+    options = ("keyword", "markexpr", "lf", "deselect", "stepwise")
     return any(config.getoption(name, None) for name in options) or any(
         "::" in argument for argument in config.args
     )

@@ -50,7 +50,7 @@ def write(run: Run, file: BinaryIO) -> None:
     for board in run.boards:
         _suite(xml, board, [result for result in run.results if result.board == board.name])
     code, reason = run.verdict()
-    if code == 2 or run.partial:
+    if code == 2 or run.partial or reason == run.complaint:
         # No case shows this, and a CI page with no red on it would read as a pass.
         xml.open("testsuite", name="tflm-hil", tests=1, failures=0, errors=1, skipped=0)
         xml.open("testcase", classname="tflm-hil", name="run")

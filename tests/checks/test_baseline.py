@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from harness.backends.board import find_board
 from harness.checks.baseline import Baseline, baseline_for, save_baseline
 from harness.checks.result import Layer, Result
 from harness.checks.run import BoardRecord, Run
+from harness.checks.selection import Selection
 from harness.core.errors import InputError
 
 # Files of this format must open in every later release.
@@ -23,6 +25,10 @@ def net(add=400, mul=600, **changes):
     result = Result("m4", "builtin", "net", ("ADD", "MUL"), "passed", layers=layers)
     facts = {"count": add + mul, "unit": "instructions", "model_in": "ram", "model_digest": "aa"}
     return replace(result, **facts | changes)
+
+
+def on(*names, **more):
+    return Selection(tuple(map(find_board, names)), bool(names), **more)
 
 
 def gate(result):
@@ -97,7 +103,7 @@ def test_saving_keeps_the_entries_of_cases_that_did_not_pass_or_run(tmp_path):
 )
 def test_another_file_is_neither_gated_on_nor_saved_over(tmp_path, text, words):
     (tmp_path / "b.json").write_text(text)
-    for arguments in ((tmp_path / "b.json", None, None), (None, None, tmp_path / "b.json")):
+    for arguments in ((tmp_path / "b.json", on(), None), (None, on(), tmp_path / "b.json")):
         with pytest.raises(InputError, match=words):
             baseline_for(*arguments)
 
@@ -118,3 +124,16 @@ def test_the_exit_code_follows_the_contract(statuses, required, code):
     boards = tuple(BoardRecord(name, "qemu", required) for name in "ab")
     assert Run(results, boards).verdict()[0] == code
     assert Run(results, boards, partial=True).verdict()[0] != 0
+
+
+def test_a_baseline_that_would_gate_no_count_is_refused(tmp_path):
+    path = tmp_path / "b.json"
+    save_baseline(path, [net(board="qemu-m4"), Result("host", "tflm", "net", (), "passed")])
+    for boards in (on("qemu-m7"), on("host", "qemu-m7"), on("host", left_out=("no QEMU",))):
+        with pytest.raises(InputError, match="would gate nothing"):
+            baseline_for(path, boards, None)
+    for boards in (on("qemu-m4", "qemu-m7"), on("host")):
+        assert baseline_for(path, boards, None)
+    assert baseline_for(path, on("qemu-m7"), path)
+    assert baseline_for(None, on("qemu-m7", baseline=path), None)
+    assert baseline_for(None, on("qemu-m4", baseline=path), path) is None

@@ -158,3 +158,40 @@ def test_a_worker_behind_a_gateway_needs_no_shared_disk(project, tmp_path):
     done.assert_outcomes(passed=2, failed=1, skipped=1, xfailed=1)
     assert [r["change"] for r in results_in(project.path / "out")].count("regressed") == 1
     assert not list(tmp_path.rglob("results.json"))
+
+
+def test_only_a_test_on_a_board_is_skipped_as_unsupported(project):
+    project.makepyfile("import harness\ndef test_mine(): raise harness.Unsupported('no room')")
+    run(project, "-o", "hil_seed=1").assert_outcomes(failed=1)
+
+
+def test_reports_keep_each_parameter_and_fail_with_the_session(project):
+    project.makepyfile(
+        test_mine="""
+        import pytest
+
+        @pytest.mark.parametrize("budget", [-1, 1])
+        def test_it(device, budget):
+            assert device.check("upscaler.tflite").count < budget
+        """
+    )
+    run(project, *M4, "--hil-out", "out").assert_outcomes(failed=2)
+    out = project.path / "out"
+    assert [r["case"].partition("[")[2] for r in results_in(out)] == ["-1]", "1]"]
+    assert json.loads((out / "results.json").read_text())["exit_code"] == 1
+    assert "tflm-hil: failed" in (out / "summary.md").read_text()
+    assert "<error" in (out / "junit.xml").read_text()
+
+
+def test_stopping_at_a_failure_excuses_no_idle_board(project):
+    project.makepyfile("def test_other(): pass")
+    assert run(project, *M4, "-x").ret == pytest.ExitCode.TESTS_FAILED
+
+
+def test_vectors_are_collected_from_a_folder_that_pytest_shuns(project):
+    project.makeini("[pytest]\nhil_vectors = build/vectors")
+    project.makefile(".yaml", **{"build/vectors/cases": VECTORS})
+    project.makepyfile(**{"build/test_stray": "def test_stray(): pass"})
+    listed = run(project, *M4, "--collect-only", "-q").stdout.str()
+    assert listed.count("[qemu-m4]") == 5
+    assert "stray" not in listed
