@@ -7,6 +7,7 @@
 #include "log.h"
 #include "resolver.h"
 #include "rounding.h"
+#include "runtime.h"
 #include "tensorflow/lite/micro/memory_helpers.h"
 #include "tensorflow/lite/micro/micro_interpreter.h"
 #include "tensorflow/lite/micro/micro_resource_variable.h"
@@ -166,6 +167,7 @@ const hil_engine_info *hil_engine_init(void) {
   resolver.AddStockKernels();
   if (hil_register_kernels != nullptr) hil_register_kernels(resolver);
   info.kernels = resolver.kernel_names();
+  ForbidHeap();
   return &info;
 }
 

@@ -1,8 +1,14 @@
 // What a C++ library expects of its surroundings. The firmware has no heap, and never exits.
+#include "runtime.h"
+
 #include <cassert>
 #include <cstdlib>
 
 #include "log.h"
+
+static bool is_heap_forbidden;
+
+void hil::ForbidHeap() { is_heap_forbidden = true; }
 
 extern "C" {
 
@@ -25,6 +31,8 @@ int atexit(void (*)()) { return 0; }
 
 // Weak, for a vendor's fork that brings a heap of its own. All other RAM belongs to the runner.
 __attribute__((weak)) void *_sbrk(ptrdiff_t) {
+  // At boot the C++ library asks for an emergency pool, and does well without one.
+  if (!is_heap_forbidden) return reinterpret_cast<void *>(-1);
   hil::Log("malloc() was called, and the firmware has no heap\n");
   __builtin_trap();
 }

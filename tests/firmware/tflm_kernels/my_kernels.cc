@@ -19,7 +19,7 @@ TfLiteStatus Map(TfLiteContext *context, TfLiteNode *node) {
 }
 
 float Halve(float x) { return x / 2; }
-float Relu(float x) { return x > 0 ? x : 0; }
+float Relu(float x) { return x < 0 ? 0 : x; }
 
 }  // namespace
 

@@ -1,0 +1,11 @@
+#ifndef HIL_TFLM_RUNTIME_H
+#define HIL_TFLM_RUNTIME_H
+
+namespace hil {
+
+// From now on malloc() is a fault. A kernel that got null from it might pass for refusing a model.
+void ForbidHeap();
+
+}  // namespace hil
+
+#endif
