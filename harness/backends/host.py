@@ -33,6 +33,10 @@ _NO_TYPE = re.compile(
 )
 
 
+class Unusable(Unsupported):
+    """The Python binding gave up. TFLM itself may well have accepted the model."""
+
+
 def why_absent() -> str | None:
     """Why this machine has no `host` board, with the mend."""
     try:
@@ -125,7 +129,7 @@ class HostDriver:
         if "status" in reply:
             return _death(reply["status"], job, log)
         if "unusable" in reply:
-            return Unsupported(f"the {_PACKAGE} package cannot run this: {reply['unusable']}")
+            return Unusable(f"the {_PACKAGE} package cannot run this: {reply['unusable']}")
         if _NO_OPERATOR.search(log) and (missing := self._missing_operators(job.graph)):
             return Unsupported(f"this TFLM lacks {', '.join(missing)}")
         if _NO_ROOM.search(log):

@@ -16,10 +16,7 @@ def smallest_arena(driver: Driver, case: Case) -> int:
         raise Unsupported("this board has no arena to measure", "Name one such as -b qemu-m4.")
 
     def works(steps: int) -> bool:
-        try:
-            return _same(roomy, run_samples(driver, case, arena_bytes=steps * ALIGNMENT))
-        except DeviceError:
-            return False
+        return _runs_in(driver, case, roomy, steps * ALIGNMENT)
 
     # Widen the search from the engine's own figure, which is nearly always close.
     enough = max(1, -(-roomy.arena_bytes // ALIGNMENT))
@@ -36,6 +33,23 @@ def smallest_arena(driver: Driver, case: Case) -> int:
         else:
             too_few = trial
     return enough * ALIGNMENT
+
+
+def need_beyond(driver: Driver, case: Case, roomy: Execution, limit: int) -> int | None:
+    """The smallest arena, if the model does not run in `limit` bytes. `roomy` had all the room."""
+    if limit >= (driver.info.memory_bytes or 0) or _runs_in(driver, case, roomy, limit):
+        return None
+    try:
+        return smallest_arena(driver, case)
+    except Unsupported:
+        return driver.info.memory_bytes
+
+
+def _runs_in(driver: Driver, case: Case, roomy: Execution, size: int) -> bool:
+    try:
+        return _same(roomy, run_samples(driver, case, arena_bytes=size))
+    except DeviceError:
+        return False
 
 
 def _same(one: Execution, other: Execution) -> bool:

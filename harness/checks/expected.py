@@ -15,6 +15,8 @@ from harness.model.graph import Array
 from harness.reference.interpreter import Interpreter
 from harness.reference.spec import Invalid, NotCovered, Rounding
 
+_CONVERT_AGAIN = "Copy or convert the model again."
+
 
 @dataclass(frozen=True, eq=False)
 class Truth:
@@ -118,11 +120,19 @@ def _from_reference(
         if not set(operator.outputs).isdisjoint(main.outputs)
         for index in operator.inputs
     ]
+    written = {*main.inputs, *(i for operator in main.operators for i in operator.outputs)}
+    for place, index in enumerate(main.outputs):
+        if index not in written and main.tensors[index].data is None:
+            raise Invalid(f"nothing writes output {place}", _CONVERT_AGAIN)
     truths = []
     for sequence in sequences(case):
         interpreter = Interpreter(case.graph, rounding, ratios)
         for sample in sequence:
-            values = interpreter.trace(sample.inputs)
+            try:
+                values = interpreter.trace(sample.inputs)
+            except IndexError as error:
+                # An operator's rules look at stored shapes, and its arithmetic at real ones.
+                raise Invalid(f"its shapes do not fit together: {error}", _CONVERT_AGAIN) from None
             kept = values if layers else {i: values[i] for i in last if i in values}
             truths.append(Truth(tuple(values[i] for i in main.outputs), kept))
     return tuple(truths)

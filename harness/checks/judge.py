@@ -12,6 +12,7 @@ from harness.backends.host import HostDriver
 from harness.backends.rig import Settings
 from harness.cases.case import Case
 from harness.checks import fill, layers, listed, preflight
+from harness.checks.arena import need_beyond
 from harness.checks.expected import Expectation, Oracle
 from harness.checks.jobs import run_samples
 from harness.checks.measure import over_limits, with_counts, worst_sample_repeated
@@ -21,6 +22,7 @@ from harness.checks.tolerance import Loosening, Tolerance
 from harness.core.errors import (
     Crashed,
     DeviceError,
+    HilError,
     MemoryDamaged,
     Refused,
     RigError,
@@ -207,7 +209,7 @@ class Judge:
         try:
             if wrong := self._wrong_layer(case):
                 return self._explain(case, wrong)
-        except (DeviceError, RigError) as error:
+        except HilError as error:
             return f"the first wrong layer could not be found: {error.cause}"
         if result.expected_from == "file":
             return (
@@ -231,6 +233,9 @@ class Judge:
                     about = "the first run was right; this is a repeat of the same input"
                     return self._mismatch(case, result, found, about, timed.log)
         result = with_counts(replace(result, status="passed"), case.graph, info, execution, timed)
+        if result.arena_bytes is not None and case.max_arena is not None:
+            needed = need_beyond(self._driver, case, execution, case.max_arena)
+            result = replace(result, smallest_arena_bytes=needed)
         return over_limits(replace(result, detail=execution.log), case)
 
     def _no_outputs(self, case: Case, result: Result, error: DeviceError) -> Result:

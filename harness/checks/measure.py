@@ -46,9 +46,10 @@ def with_counts(
 
 
 def over_limits(result: Result, case: Case) -> Result:
+    arena = result.smallest_arena_bytes or result.arena_bytes
     gates = (
         ("max_count", case.max_count, result.count, result.unit),
-        ("max_arena", case.max_arena, result.arena_bytes, "bytes of arena"),
+        ("max_arena", case.max_arena, arena, "bytes of arena"),
     )
     for key, limit, measured, unit in gates:
         if limit is None:

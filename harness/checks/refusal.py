@@ -1,6 +1,7 @@
 """Tell a refusal of a broken model from a firmware that would refuse a sound one too."""
 
 from harness.backends.device import Driver, Job
+from harness.backends.host import Unusable
 from harness.checks import preflight
 from harness.core.errors import DeviceError, NoRoom, Refused, Unsupported
 from harness.model.graph import Graph
@@ -23,7 +24,7 @@ class RefusalCheck:
 
     def is_earned(self, graph: Graph, error: Refused | Unsupported) -> bool:
         info = self._driver.info
-        if isinstance(error, NoRoom) or preflight.missing_operators(graph, info):
+        if isinstance(error, NoRoom | Unusable) or preflight.missing_operators(graph, info):
             return False
         if preflight.beyond_tflm(graph, info):
             return True

@@ -52,7 +52,7 @@ class Result:
     """Least and most, where `count` is the median of repeats."""
     stack_bytes: int | None = None
     smallest_arena_bytes: int | None = None
-    """Found by trial, in a profile."""
+    """Found by trial: in a profile, or when the model does not run in its `max_arena`."""
     model_digest: str = ""
     notes: tuple[str, ...] = ()
     symptom: Symptom | None = None

@@ -30,10 +30,11 @@ def command(
     from harness.checks.arena import smallest_arena
     from harness.checks.bench import Bench, Lab
     from harness.checks.judge import Options
+    from harness.checks.result import Status
     from harness.checks.run import Run
     from harness.checks.selection import select
     from harness.cli.session import load_references
-    from harness.core.errors import InputError
+    from harness.core.errors import DeviceError, InputError, RigError, Unsupported
     from harness.reports import terminal
     from harness.reports.files import write_reports
 
@@ -48,7 +49,15 @@ def command(
     ):
         result = bench.judge(case)
         if result.passed:
-            result = replace(result, smallest_arena_bytes=smallest_arena(bench.driver(), case))
+            try:
+                result = replace(result, smallest_arena_bytes=smallest_arena(bench.driver(), case))
+            except Unsupported as error:
+                result = replace(result, notes=(*result.notes, f"no smallest arena: {error}"))
+            except (DeviceError, RigError) as error:
+                detail = f"in the search for the smallest arena: {error}"
+                status: Status = "error" if isinstance(error, RigError) else "failed"
+                result = replace(result, status=status, detail=detail)
+                lab.mention(detail)
     run = Run((result,), (bench.record,), seed)
     if out:
         write_reports(run, out)

@@ -108,10 +108,11 @@ def show_profile(console: Console, result: Result) -> None:
     headings = ("layer", "operator", result.unit or "count", "share", "MACs", "per MAC")
     console.print(table(headings, rows, words=2))
     say(console, f"\none invoke:     {text.count(result) or 'not counted'}")
-    say(
-        console,
-        f"smallest arena: {result.smallest_arena_bytes:,} bytes "
-        f"(the engine says it uses {result.arena_bytes:,})",
-    )
+    if result.smallest_arena_bytes is not None:
+        say(
+            console,
+            f"smallest arena: {result.smallest_arena_bytes:,} bytes "
+            f"(the engine says it uses {result.arena_bytes:,})",
+        )
     if result.stack_bytes is not None:
         say(console, f"peak stack:     {result.stack_bytes:,} bytes")

@@ -5,10 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from harness.cases.case import Sample
 from harness.cases.model import model_case
 from harness.cases.operator import operator_case
 from harness.checks.judge import Options, check
 from harness.core.errors import Crashed, InputError, MemoryDamaged, NoRoom, Refused, RigError
+from harness.model.graph import Graph
+from harness.model.reader import read_graph
+from harness.model.writer import write_graph
 from harness.reference import registry
 from tests.checks.networks import chain
 from tests.support import UPSCALER, shared_model
@@ -243,3 +247,44 @@ def test_cycles_are_the_median_of_repeats_after_a_warm_up(m4):
     result = check(silicon, "bench", resize())
     assert (result.count, result.count_range, result.milliseconds) == (102, (100, 500), 0.102)
     assert check(m4, "m4", resize()).milliseconds is None
+
+
+def test_max_arena_is_tried_and_not_taken_from_the_engines_word(m4):
+    class Modest:
+        info = m4.info
+
+        def execute(self, job):
+            return replace(m4.execute(job), arena_bytes=16)
+
+    result = check(Modest(), "m4", resize(max_arena=64))
+    assert result.status == "failed"
+    assert f"{result.smallest_arena_bytes:,} bytes of arena, over" in result.detail
+    assert check(Modest(), "m4", resize(max_arena=result.smallest_arena_bytes)).status == "passed"
+
+
+def test_a_complaint_of_the_hosts_binding_is_no_refusal(upstream):
+    misfit = Sample((np.zeros(3, np.int8),))
+    result = check(upstream, "host", replace(resize(expect="refused"), samples=(misfit,)))
+    assert result.status == "unsupported"
+    assert "package cannot run this" in result.detail
+
+
+def test_an_output_that_nothing_writes_is_bad_input(m4):
+    main = read_graph(chain("RESHAPE")).main
+    with pytest.raises(InputError, match="nothing writes output 0"):
+        check(m4, "m4", model_case(write_graph(Graph((replace(main, operators=()),)))))
+
+
+def test_trouble_with_the_explanation_does_not_cost_the_verdict(m4, tmp_path):
+    def flip_layers(job):
+        execution = Meddler(m4, flip_first).execute(job)
+        (first,) = execution.invocations
+        tensors = {index: ~values for index, values in first.tensors.items()}
+        return replace(execution, invocations=(replace(first, tensors=tensors),))
+
+    wrong = Meddler(m4)
+    wrong.execute = flip_layers
+    (tmp_path / "file").touch()
+    result = check(wrong, "m4", model_case(UPSCALER), Options(reproducers=tmp_path / "file"))
+    assert result.status == "failed"
+    assert "cannot write" in result.detail

@@ -8,12 +8,15 @@ import time
 import numpy as np
 import psutil
 import pytest
+import typer
 
+from harness.cli import profile
+from harness.core.errors import RigError, Unsupported
 from tests.checks.networks import chain
 from tests.support import UPSCALER, results_in, tflm_hil
 
 pytestmark = pytest.mark.usefixtures("m4", "upstream")
-MANY = "op: EXPAND_DIMS\ncases:\n- {name: x, axis: 0, sweep: {shape: %s}}\n" % (  # noqa: UP031
+MANY = "op: EXPAND_DIMS\ncases:\n- {name: x, axis: 0, sweep: {shape: %s}}\n" % (
     [[n % 50 + 1, n // 50 + 1] for n in range(3000)]
 )
 
@@ -140,6 +143,19 @@ def test_a_profile_gives_macs_arena_and_stack(tmp_path):
     assert result["layers"][2]["macs"] == 8 * 8 * 16 * 3 * 3 * 12
     assert f"smallest arena: {result['smallest_arena_bytes']:,} bytes" in done.stdout
     assert f"peak stack:     {result['stack_bytes']:,} bytes" in done.stdout
+
+
+@pytest.mark.parametrize(("error", "code"), [(Unsupported("why"), 0), (RigError("why"), 3)])
+def test_a_profile_outlives_its_search_for_the_arena(tmp_path, monkeypatch, capsys, error, code):
+    def search(driver, case):
+        raise error
+
+    monkeypatch.setattr("harness.checks.arena.smallest_arena", search)
+    with pytest.raises(typer.Exit) as ending:
+        profile.command(UPSCALER, "qemu-m4", out=tmp_path)
+    assert ending.value.exit_code == code
+    assert results_in(tmp_path)[0]["count"]
+    assert "arena: why" in capsys.readouterr().out
 
 
 def test_version_and_completion():
