@@ -17,7 +17,11 @@ _Pair = tuple[Result | None, Result | None]
 
 
 def show_comparison(console: Console, a: Run, b: Run) -> None:
-    for first, second in _board_pairs(a, b):
+    boards = _board_pairs(a, b)
+    for side, run, paired in zip("AB", (a, b), zip(*boards, strict=True), strict=True):
+        if alone := sorted({result.board for result in run.results} - set(paired)):
+            say(console, f"only in {side}, and not compared: {', '.join(alone)}", "yellow")
+    for first, second in boards:
         say(console, f"A: {_label(a, first)}\nB: {_label(b, second)}\n", "bold")
         left = {result.case: result for result in a.results if result.board == first}
         right = {result.case: result for result in b.results if result.board == second}

@@ -94,6 +94,11 @@ def test_a_comparison_gives_ratios_and_the_operators_that_gained_nothing():
     assert "(under 2%): ADD\n" in shown
 
 
+def test_a_comparison_names_the_boards_that_it_leaves_out():
+    shown = printed(show_comparison, Run((GOOD, BAD)), Run((GOOD,)))
+    assert "only in A, and not compared: m7" in shown
+
+
 def test_a_comparison_refuses_counts_of_another_unit_and_runs_with_nothing_in_common():
     shown = printed(show_comparison, Run((GOOD,)), Run((replace(GOOD, unit="cycles"),)))
     assert "the unit was instructions and is cycles" in shown
