@@ -116,7 +116,8 @@ def test_the_device_fixture_starts_once_and_fails_a_wrong_expectation(project):
 
         @pytest.mark.hil_boards("qemu-m4")
         def test_wrong(device):
-            device.check("upscaler.tflite", X, expect=[~o for o in device.run("upscaler.tflite", X)])
+            inverted = [~output for output in device.run("upscaler.tflite", X)]
+            device.check("upscaler.tflite", X, expect=inverted)
         """
     )
     done = run(project, "--hil-out", "out")
