@@ -41,6 +41,8 @@ class Finding:
     """The smallest case of a group of failures that look alike."""
 
     case: Case
+    name: str
+    """The name from which the case's data was drawn."""
     keys: dict[str, Any]
     result: Result
     count: int = 1
@@ -136,7 +138,7 @@ class Search:
         result = self._judge(case)
         if result.status == "error":
             raise RigError(result.detail)
-        return Finding(case, keys, result)
+        return Finding(case, name, keys, result)
 
     def _has(self, dtype: str) -> bool:
         """No greeting lists types, so try a few small cases."""
@@ -205,14 +207,21 @@ class Search:
             state.runs_left -= _RUNS_FOR_A_CRASH if found.result.status == "crashed" else 1
             fails = found.result.status not in ("passed", "unsupported")
             state.seen[label] = found if fails and found.kind == state.target.kind else None
-            if fails:  # Another kind that turns up on the way is kept as it is.
-                self.outcome.findings.setdefault(found.kind, found)
+            if fails and found.kind not in self.outcome.findings:
+                self._keep_aside(found)
         if (alike := state.seen.get(label)) is None:
             return False
         if _bulk(alike) <= _bulk(state.target):
             state.target = replace(alike, count=state.target.count)
             self.outcome.findings[alike.kind] = state.target
         return True
+
+    def _keep_aside(self, found: Finding) -> None:
+        """Another kind that turns up while shrinking. The target may end with the same name."""
+        name = f"{found.case.name}-{len(self.outcome.findings)}"
+        self.outcome.findings[found.kind] = replace(
+            found, case=replace(found.case, name=name), result=replace(found.result, case=name)
+        )
 
 
 def _bulk(finding: Finding) -> tuple[int, int]:

@@ -15,8 +15,8 @@ from harness.reference.spec import Rounding
 
 def vector_line(finding: Finding) -> str:
     """The case as an entry of any vector file. Its name gives it the same data there."""
-    op, _, name = finding.case.name.partition("/")
-    entry = {"name": name, "op": op.upper(), **finding.keys}
+    op = finding.case.name.partition("/")[0].upper()
+    entry = {"name": finding.name, "op": op, **finding.keys}
     if finding.is_listed:
         entry["known"] = list(finding.result.faults)
     return yaml.safe_dump(entry, default_flow_style=True, sort_keys=False, width=1 << 20).strip()

@@ -24,7 +24,7 @@ from harness.reports import terminal
 from harness.reports.files import write_reports
 
 _DEFAULT_FOLDER = Path("findings")
-_HEADINGS = ("operator", "types", "examples", "passed", "unsupported", "new", "listed")
+_HEADINGS = ("operator", "types", "examples", "passed", "new", "listed", "also unsupported")
 
 
 class _Session:
@@ -70,11 +70,11 @@ class _Session:
         rows = []
         for each in self.outcomes:
             listed = sum(finding.is_listed for finding in each.findings.values())
-            counts = (each.ran, each.passed, each.unsupported, len(each.findings) - listed, listed)
+            counts = (each.ran, each.passed, len(each.findings) - listed, listed, each.unsupported)
             rows.append((each.op, " ".join(each.dtypes), *counts))
         self.console.print()
         self.console.print(terminal.table(_HEADINGS, rows, words=2))
-        ran, new, listed = (sum(int(row[column]) for row in rows) for column in (2, 5, 6))
+        ran, new, listed = (sum(int(row[column]) for row in rows) for column in (2, 4, 5))
         where = f"{self._bench.board.name} ({self._bench.record.engine_label})"
         words = f"{ran:,} examples on {where}, seed {run.seed}; faults: {new} new, {listed} listed"
         code, reason = run.verdict()

@@ -67,6 +67,18 @@ def test_it_goes_on_after_a_crash_and_a_finding_and_groups_what_is_alike(search)
     assert not any(finding.is_listed for finding in found.values())
 
 
+def test_a_fault_that_turns_up_while_shrinking_gets_a_name_of_its_own(search):
+    def crashes_once_shrunk(output):
+        if output.size == 1 and running.outcome.findings:
+            raise Crashed("bus fault")
+        return wrong_past_16(output) if output.size > 1 else output
+
+    running = search(Planted(crashes_once_shrunk))
+    findings = running.run(60, seed=0).findings.values()
+    assert {finding.result.status for finding in findings} == {"failed", "crashed"}
+    assert len({finding.case.name for finding in findings}) == len(findings)
+
+
 def test_a_seed_repeats_its_search_exactly_and_another_seed_does_not(search):
     def sent(seed):
         driver = Planted(wrong_past_16)

@@ -68,7 +68,11 @@ def test_every_listed_fault_has_a_vector_that_shows_it(op, judge):
             assert wanted in {judge.check(case).status for case in cases}, fault.name
 
 
-NOT_ON_THE_HOST = {"quantize-type-pair", "space-to-depth-unchecked-block"}
+NOT_ON_THE_HOST = {
+    "expand-dims-unchecked-axis",
+    "quantize-type-pair",
+    "space-to-depth-unchecked-block",
+}
 """Faults of TFLM 90b983c2, or of Arm builds, that the host's release does not show."""
 
 

@@ -10,7 +10,7 @@ from harness.model.graph import Array, Node, Shape
 from harness.reference import choices, rules
 from harness.reference.params import Indices, Int32, Params
 from harness.reference.single import int32s, shaped, single
-from harness.reference.spec import Chooser, Context, Example, OpSpec
+from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
 
 _EXPAND_DTYPES = ("int8", "float32", "int16")
@@ -38,6 +38,11 @@ def _expand_dims(node: Node, values: Sequence[Array], _: Context) -> Sequence[Ar
     at = rules.axis(rules.scalar(rules.constant(axis, "axis"), "axis"), len(source.shape) + 1)
     rules.covered_type(source, _EXPAND_DTYPES)
     return rules.moved(node, source, [np.expand_dims(values[0], at)])
+
+
+def _has_an_axis_before_the_first(node: Node) -> bool:
+    source, axis = rules.inputs(node, 2)
+    return rules.scalar(rules.constant(axis, "axis"), "axis") < -len(source.shape) - 1
 
 
 def _squeeze(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
@@ -138,6 +143,16 @@ OPS = (
         _build_expand_dims,
         _draw_expand_dims,
         _EXPAND_DTYPES,
+        faults=(
+            Fault(
+                "expand-dims-unchecked-axis",
+                "any",
+                ("crash",),
+                "TFLM has no lower bound for the axis and reads before the shape, which halts a "
+                "library built without NDEBUG",
+                _has_an_axis_before_the_first,
+            ),
+        ),
     ),
     OpSpec("SQUEEZE", _squeeze, SqueezeParams, _build_squeeze, _draw_squeeze, _DTYPES),
     OpSpec("RESHAPE", _reshape, ReshapeParams, _build_reshape, _draw_reshape, _DTYPES),

@@ -134,7 +134,7 @@ OPS = (
                 "space-to-depth-unchecked-block",
                 "any",
                 ("crash",),
-                "TFLM 90b983c2 divides by a block size of 0, which faults where division is trapped",
+                "TFLM 90b983c2 divides by a block size of 0, which faults if division is trapped",
                 lambda node: node.options.get("block_size", 0) == 0,
             ),
             _stale_byte_count("space-to-depth-stale-bytes"),
