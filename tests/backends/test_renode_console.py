@@ -1,5 +1,7 @@
 import contextlib
+import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -95,8 +97,9 @@ def test_a_console_takes_any_folder_and_leaves_nothing_behind(tmp_path, scratch)
         console.write(0x2000_0001, data)
         assert console.read(0x2000_0000, len(data) + 1) == b"\0" + data
         # Renode that does not answer in time is ended, or its answer would come out of turn.
-        with pytest.raises(RigError, match="did not finish `sleep 60`"):
-            console.command("sleep 60", timeout=0.2)
+        os.killpg(console.pid, signal.SIGSTOP)
+        with pytest.raises(RigError, match="did not finish `version`"):
+            console.command("version", timeout=0.2)
         with pytest.raises(RigError, match="was killed"):
             console.command("version")
     console.close()
