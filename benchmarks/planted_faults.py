@@ -26,12 +26,11 @@ from harness.backends.rig import Settings
 from harness.backends.start import start
 from harness.cases.case import Case
 from harness.cases.load import load_cases
-from harness.checks.expected import Expectation, Oracle
+from harness.checks.expected import Arithmetic, Expectation, Oracle
 from harness.checks.judge import Judge, Options
 from harness.checks.result import Result
 from harness.core.errors import HilError, RigError
 from harness.core.shipped import FIRMWARE
-from harness.reference.spec import Rounding
 from harness.toolchain.build import build_image
 from harness.toolchain.recipe import Recipe
 
@@ -70,15 +69,9 @@ class RememberingOracle(Oracle):
         super().__init__(settings)
         self._known: dict[str, Expectation] = {}
 
-    def expect(
-        self,
-        case: Case,
-        rounding: Rounding,
-        layers: bool = False,
-        ratios: frozenset[str] = frozenset(),
-    ) -> Expectation:
+    def expect(self, case: Case, arithmetic: Arithmetic) -> Expectation:
         if case.name not in self._known:
-            self._known[case.name] = super().expect(case, rounding, layers, ratios)
+            self._known[case.name] = super().expect(case, arithmetic)
         return self._known[case.name]
 
 

@@ -13,7 +13,7 @@ from harness.backends.rig import Settings
 from harness.backends.start import start
 from harness.cases.case import Case
 from harness.checks.baseline import Baseline
-from harness.checks.expected import Oracle
+from harness.checks.expected import Arithmetic, Oracle
 from harness.checks.judge import Judge, Options
 from harness.checks.result import Result
 from harness.checks.run import BoardRecord
@@ -77,6 +77,9 @@ class Bench:
     def driver(self) -> Driver:
         """Raises `RigError` if the board is down. That is found out once."""
         return self._started()[0]
+
+    def arithmetic(self, case: Case) -> Arithmetic:
+        return self._started()[1].arithmetic(case)
 
     def _started(self) -> tuple[Driver, Judge]:
         if self.down is None and self._running is None:

@@ -18,6 +18,15 @@ from harness.reference.spec import Invalid, NotCovered, Rounding
 _CONVERT_AGAIN = "Copy or convert the model again."
 
 
+@dataclass(frozen=True)
+class Arithmetic:
+    """The ways in which two right builds of TFLM differ."""
+
+    rounding: Rounding = "double"
+    float32_ratios: frozenset[str] = frozenset()
+    """The operators whose multipliers are worked out in float32."""
+
+
 @dataclass(frozen=True, eq=False)
 class Truth:
     """What one invoke should give."""
@@ -42,32 +51,20 @@ class Oracle:
         self._upstream: Driver | None = None
         self._lock = threading.Lock()
 
-    def expect(
-        self,
-        case: Case,
-        rounding: Rounding,
-        layers: bool = False,
-        ratios: frozenset[str] = frozenset(),
-    ) -> Expectation:
+    def expect(self, case: Case, arithmetic: Arithmetic) -> Expectation:
         """The user's own values where the case has them; otherwise as `compute`."""
         given = [sample.expected for sample in case.samples if sample.expected is not None]
         if given and len(given) == len(case.samples):
             return Expectation("file", tuple(Truth(outputs, {}) for outputs in given))
-        return self.compute(case, rounding, layers, ratios)
+        return self.compute(case, arithmetic)
 
-    def compute(
-        self,
-        case: Case,
-        rounding: Rounding,
-        layers: bool = False,
-        ratios: frozenset[str] = frozenset(),
-    ) -> Expectation:
+    def compute(self, case: Case, arithmetic: Arithmetic, layers: bool = False) -> Expectation:
         """Raises `Unsupported` if neither source can run the model.
 
         With `layers`, every tensor is kept, not only those that a tolerance depends on.
         """
         try:
-            return Expectation("numpy", _from_reference(case, rounding, layers, ratios))
+            return Expectation("numpy", _from_reference(case, arithmetic, layers))
         except Invalid as error:
             raise InputError(
                 f"{case.source or 'case'}: {case.name} is not a valid model: {error.cause}",
@@ -75,7 +72,8 @@ class Oracle:
             ) from None
         except NotCovered as gap:
             note = f"expected values are from upstream TFLM on the host, as {gap.cause}"
-            return Expectation("host-tflm", self._from_upstream(case, rounding, layers, gap), note)
+            truths = self._from_upstream(case, arithmetic.rounding, layers, gap)
+            return Expectation("host-tflm", truths, note)
 
     def _from_upstream(
         self, case: Case, rounding: Rounding, layers: bool, gap: NotCovered
@@ -110,9 +108,7 @@ def _fed(case: Case, sample: Sample) -> dict[int, Array]:
     return dict(zip(case.graph.main.inputs, sample.inputs, strict=True))
 
 
-def _from_reference(
-    case: Case, rounding: Rounding, layers: bool, ratios: frozenset[str]
-) -> tuple[Truth, ...]:
+def _from_reference(case: Case, arithmetic: Arithmetic, layers: bool) -> tuple[Truth, ...]:
     main = case.graph.main
     last: Sequence[int] = [
         index
@@ -126,7 +122,7 @@ def _from_reference(
             raise Invalid(f"nothing writes output {place}", _CONVERT_AGAIN)
     truths = []
     for sequence in sequences(case):
-        interpreter = Interpreter(case.graph, rounding, ratios)
+        interpreter = Interpreter(case.graph, arithmetic.rounding, arithmetic.float32_ratios)
         for sample in sequence:
             try:
                 values = interpreter.trace(sample.inputs)

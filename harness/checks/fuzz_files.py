@@ -6,11 +6,10 @@ from pathlib import Path
 import yaml
 
 from harness.cases.export import write_case
-from harness.checks.expected import Oracle
+from harness.checks.expected import Arithmetic, Oracle
 from harness.checks.fuzz import Finding, Outcome
 from harness.checks.result import Result
 from harness.core import atomic
-from harness.reference.spec import Rounding
 
 
 def vector_line(finding: Finding) -> str:
@@ -22,10 +21,12 @@ def vector_line(finding: Finding) -> str:
     return yaml.safe_dump(entry, default_flow_style=True, sort_keys=False, width=1 << 20).strip()
 
 
-def write_reproducer(finding: Finding, oracle: Oracle, rounding: Rounding, folder: Path) -> Path:
+def write_reproducer(
+    finding: Finding, oracle: Oracle, arithmetic: Arithmetic, folder: Path
+) -> Path:
     """The model, its inputs and expected outputs, and the YAML, whose path is returned."""
     case = replace(finding.case, known_faults=finding.result.faults)
-    expected = [truth.outputs for truth in oracle.compute(case, rounding).samples]
+    expected = [truth.outputs for truth in oracle.compute(case, arithmetic).samples]
     path = write_case(case, expected, folder)
     heading = f"# Without the files, this case is:\n#   - {vector_line(finding)}\n"
     atomic.write_text(path, heading + path.read_text("utf-8"))

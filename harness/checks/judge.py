@@ -13,7 +13,7 @@ from harness.backends.rig import Settings
 from harness.cases.case import Case
 from harness.checks import fill, layers, listed, preflight
 from harness.checks.arena import need_beyond
-from harness.checks.expected import Expectation, Oracle
+from harness.checks.expected import Arithmetic, Expectation, Oracle
 from harness.checks.jobs import run_samples
 from harness.checks.measure import over_limits, with_counts, worst_sample_repeated
 from harness.checks.refusal import RefusalCheck
@@ -102,6 +102,10 @@ class Judge:
         detail = "the model must be refused, and the device ran it"
         return self._listed.verdict(case, result, "failed", "missing-refusal", detail)
 
+    def arithmetic(self, case: Case) -> Arithmetic:
+        """That of this firmware, as far as the case depends on it."""
+        return Arithmetic(self._driver.info.rounding, self._ratios.float32_in(case.graph))
+
     def _answer(self, example: Example) -> Array | None:
         job = Job(write_graph(example.graph), example.graph, example.steps)
         try:
@@ -120,8 +124,7 @@ class Judge:
             raise Unsupported(obstacles)
         if not case.samples or not case.graph.main.outputs:
             raise Unsupported("the model has no output to compare")
-        ratios = self._ratios.float32_in(case.graph)
-        expectation = self._oracle.expect(case, self._driver.info.rounding, ratios=ratios)
+        expectation = self._oracle.expect(case, self.arithmetic(case))
         execution = run_samples(self._driver, case, fill=fill.FIRST)
         self._refuse_self_comparison(expectation)
         result = replace(
@@ -193,8 +196,7 @@ class Judge:
         return self._listed.verdict(case, result, "failed", "wrong-value", detail, found)
 
     def _wrong_layer(self, case: Case) -> layers.WrongLayer | None:
-        ratios = self._ratios.float32_in(case.graph)
-        expectation = self._oracle.compute(case, self._driver.info.rounding, True, ratios)
+        expectation = self._oracle.compute(case, self.arithmetic(case), layers=True)
         self._refuse_self_comparison(expectation)
         traced = run_samples(self._driver, case, trace=True).invocations
         tolerance = Tolerance(case.graph, self._loosening(case))

@@ -24,6 +24,7 @@ def command(
     from harness.cases.export import write_case
     from harness.cases.load import load_cases
     from harness.checks.bench import Lab
+    from harness.checks.expected import Arithmetic
     from harness.cli.session import load_references
     from harness.core.atomic import check_writable
     from harness.core.reading import blame
@@ -32,13 +33,14 @@ def command(
     load_references(references or [])
     sources = load_cases(paths or [], seed, select)
     check_writable(out)
+    arithmetic = Arithmetic("single" if single_rounding else "double")
     console = open_console()
     with closing(Lab.open(None)) as lab:
         for source in sources:
             case, expected = source.build(), None
             if not case.must_refuse:
                 with blame(source.place):
-                    expectation = lab.oracle.expect(case, "single" if single_rounding else "double")
+                    expectation = lab.oracle.expect(case, arithmetic)
                 expected = [truth.outputs for truth in expectation.samples]
                 if expectation.note:
                     say(console, f"{case.name}: {expectation.note}")

@@ -61,7 +61,8 @@ class _Session:
     def _keep(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
         for finding in outcome.findings.values():
-            path = write_reproducer(finding, self._lab.oracle, self._info.rounding, self._folder)
+            arithmetic = self._bench.arithmetic(finding.case)
+            path = write_reproducer(finding, self._lab.oracle, arithmetic, self._folder)
             replay = shlex.join(["tflm-hil", "run", str(path), *self._board_flags])
             self.results.append(finding_result(finding, replay))
             terminal.show_result(self.console, Run((), (self._bench.record,)), self.results[-1])
