@@ -79,7 +79,8 @@ class Bench:
         return self._started()[0]
 
     def arithmetic(self, case: Case) -> Arithmetic:
-        return self._started()[1].arithmetic(case)
+        """For a case that has run, this is known even after the board has gone down."""
+        return (self._running or self._started())[1].arithmetic(case)
 
     def _started(self) -> tuple[Driver, Judge]:
         if self.down is None and self._running is None:
