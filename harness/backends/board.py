@@ -107,6 +107,10 @@ class Board(BaseModel):
         return self
 
     @property
+    def is_physical(self) -> bool:
+        return self.backend in ("pyocd", "serial") and self.emulator is None
+
+    @property
     def has_image(self) -> bool:
         return self.firmware is not None or self.chip is not None
 

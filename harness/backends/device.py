@@ -10,6 +10,9 @@ from harness.reference.spec import Rounding
 Unit: TypeAlias = Literal["cycles", "instructions"]
 Placement: TypeAlias = Literal["ram", "flash"]
 
+ALIGNMENT = 16
+"""Of a model and an arena in a device's memory."""
+
 
 @dataclass(frozen=True)
 class DeviceInfo:
@@ -19,7 +22,7 @@ class DeviceInfo:
     """Either "builtin" or "tflm"."""
     version: str
     kernels: tuple[str, ...]
-    """For TFLM, "reference" or "cmsis-nn"; then "tuned" if ours serve the five core operators."""
+    """For TFLM, "reference" or "cmsis-nn"; then "tuned" for ours, and "own:OP" for a user's."""
     operators: frozenset[str] | None
     """Builtin and custom names. None where the engine cannot list them."""
     rounding: Rounding
@@ -47,7 +50,7 @@ class Job:
     trace: bool = False
     """Read each operator's outputs as soon as it has run. Nothing is counted then."""
     work: int = 0
-    """Multiply-accumulates plus elements written in one invoke; the deadline scales with it."""
+    """About how many operations one invoke takes; the deadline scales with it."""
 
 
 @dataclass(frozen=True, eq=False)

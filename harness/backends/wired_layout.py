@@ -7,14 +7,13 @@ layers' counts, and the arena.
 import zlib
 from dataclasses import dataclass, replace
 
-from harness.backends.device import Job, Placement
+from harness.backends.device import ALIGNMENT, Job, Placement
 from harness.core.errors import NoRoom, Unsupported
 from harness.model.graph import Graph
 from harness.wire.messages import Greeting, Layout
 from harness.wire.protocol import IN_SLOT
 
 COUNT_BYTES = 8
-_ALIGNMENT = 16
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def _largest(job: Job, greeting: Greeting, place: Placement) -> Plan:
     counts = _aligned(model + len(job.model) + guard) if place == "ram" else 0
     layers = max(len(job.graph.main.operators), 1)
     arena = _aligned(counts + layers * COUNT_BYTES + guard)
-    room = (greeting.pool_bytes - arena - guard) // _ALIGNMENT * _ALIGNMENT
+    room = (greeting.pool_bytes - arena - guard) // ALIGNMENT * ALIGNMENT
     crc = zlib.crc32(job.model)
     return Plan(
         place, Layout(model, len(job.model), crc, counts, layers, arena, room, job.fill), room
@@ -92,4 +91,4 @@ def _no_room(job: Job, greeting: Greeting, largest: list[Plan], slot_bytes: int)
 
 
 def _aligned(size: int) -> int:
-    return -(-size // _ALIGNMENT) * _ALIGNMENT
+    return -(-size // ALIGNMENT) * ALIGNMENT

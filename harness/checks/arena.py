@@ -1,12 +1,10 @@
 """Find the smallest arena by trial: what an engine says it uses can be too little."""
 
-from harness.backends.device import Driver, Execution
+from harness.backends.device import ALIGNMENT, Driver, Execution
 from harness.cases.case import Case
 from harness.checks.diff import compare
 from harness.checks.jobs import run_samples
 from harness.core.errors import DeviceError, Unsupported
-
-ALIGNMENT = 16
 
 
 def smallest_arena(driver: Driver, case: Case) -> int:

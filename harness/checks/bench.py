@@ -70,10 +70,6 @@ class Bench:
         self._running: tuple[Driver, Judge] | None = None
         self._errors = 0
 
-    @property
-    def is_physical(self) -> bool:
-        return self.board.backend in ("pyocd", "serial") and self.board.emulator is None
-
     def driver(self) -> Driver:
         """Raises `RigError` if the board is down. That is found out once."""
         return self._started()[0]

@@ -9,7 +9,7 @@ def command() -> None:
     rows = [("BOARD", "BACKEND", "CHIP", "HERE", "DESCRIPTION")]
     gaps: dict[str, list[str]] = {}
     for name, board in shipped_boards().items():
-        here = "plug in*" if board.backend in ("pyocd", "serial") and not board.emulator else "yes"
+        here = "plug in*" if board.is_physical else "yes"
         if reason := missing(board):
             here = "no"
             gaps.setdefault(reason, []).append(name)

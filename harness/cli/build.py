@@ -1,11 +1,11 @@
-"""`tflm-hil build`."""
+"""`tflm-hil build`"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from harness.cli.options import BoardName
+from harness.cli import options as opt
 from harness.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _HOOK = "hil_register_kernels"
 
 
 def command(
-    board: BoardName,
+    board: opt.BoardName,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="ELF", help="Where to write the image.")
     ],
@@ -53,9 +53,10 @@ def command(
     ] = None,
 ) -> None:
     """Link a firmware image, against your own TFLM library or with the built-in engine."""
-    from harness.toolchain.build import Recipe, build_image
+    from harness.toolchain.build import build_image
     from harness.toolchain.elf import read_image
     from harness.toolchain.failures import DoesNotFit
+    from harness.toolchain.recipe import Recipe
     from harness.toolchain.tflm import plan_tflm
 
     if tflm is None and (tflm_lib or ops_from or tuned):
@@ -120,9 +121,10 @@ def _facts(plan: "Plan | None") -> dict[str, str]:
     if plan is None:
         return {"engine": "builtin, which is not TFLM"}
     settings = [name for name, is_on in plan.library.settings.items() if is_on]
+    count = len(plan.operators)
     return {
         "engine": f"tflm {plan.tree.version}".strip(),
         "library": ", ".join(map(str, plan.library.paths)),
-        "kernels": f"{', '.join(plan.kernels)}; {len(plan.operators)} operators",
+        "kernels": f"{', '.join(plan.kernels)}; {count} operator{'s' * (count != 1)}",
         "settings": " ".join([f"-mfloat-abi={plan.recipe.float_abi}", *settings]),
     }

@@ -4,25 +4,15 @@ import shutil
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from harness.cli import options as opt
 from harness.core.errors import InputError, RigError
 
 
 def command(
-    board: Annotated[
-        str, typer.Option("--board", "-b", metavar="NAME|FILE", help="A pyOCD board.")
-    ],
-    firmware: Annotated[
-        Path | None, typer.Option(metavar="ELF", help="In place of the board's own image.")
-    ] = None,
-    allow_erase: Annotated[
-        bool, typer.Option("--allow-erase", help="Erase the whole chip if it is locked.")
-    ] = False,
+    board: opt.BoardName, firmware: opt.Firmware = None, allow_erase: opt.AllowErase = False
 ) -> None:
-    """Program a board, read it back, and check that it answers with that build."""
+    """Program a pyOCD board, read it back, and check that it answers with that build."""
     from harness.backends.board import find_board
     from harness.backends.pyocd import PyocdRig
     from harness.backends.rig import Settings

@@ -1,4 +1,4 @@
-"""`tflm-hil schema`."""
+"""`tflm-hil schema`"""
 
 import enum
 import json

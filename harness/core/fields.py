@@ -25,6 +25,10 @@ def lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def upper(value: Any) -> Any:
+    return value.upper() if isinstance(value, str) else value
+
+
 def _as_list(value: Any) -> Any:
     """One item needs no brackets."""
     return value if isinstance(value, list | tuple) or value is None else [value]

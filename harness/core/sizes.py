@@ -56,14 +56,6 @@ def parse_percent(text: str) -> float:
     raise InputError(f"{quote(text)} is not a percentage", "Write it as 5% or 0.5%.")
 
 
-def format_size(size: int) -> str:
-    """Such as `512 B` or `22.2 KiB`."""
-    for unit, scale in (("MiB", 2**20), ("KiB", 2**10)):
-        if size >= scale:
-            return f"{size / scale:.1f}".removesuffix(".0") + f" {unit}"
-    return f"{size} B"
-
-
 def _parse(text: str, units: Mapping[str, int], kind: str, mend: str) -> int:
     plain = " ".join(text.split())
     grouped = _GROUPED.match(plain)

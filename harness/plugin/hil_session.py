@@ -114,7 +114,7 @@ class HilSession:
         """Raises `RigError` if the board is down, or skips the test if it is optional."""
         bench = self._benches[board]
         for other in self._benches.values():
-            if other is not bench and other.is_physical and bench.is_physical:
+            if other is not bench and other.board.is_physical and bench.board.is_physical:
                 other.close()  # Two entries of a matrix may be one board with two images.
         results = item.stash[_RESULTS] = []
         name = item.case_name if isinstance(item, CaseItem) else _case_name(item, board)
@@ -175,9 +175,10 @@ class HilSession:
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         """Workers take turns on a physical board."""
         board = board_of(item)
-        is_done = board is not None and board != board_of(nextitem)
-        if self._worker is not None and board and is_done and self._benches[board].is_physical:
-            self._benches[board].close()
+        if self._worker is not None and board and board != board_of(nextitem):
+            bench = self._benches[board]
+            if bench.board.is_physical:
+                bench.close()
 
 
 def _is_board_file(path: Path) -> bool:

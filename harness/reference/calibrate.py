@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from harness.core.fields import lower, upper
 from harness.model.graph import Array, Shape, Tensor
 from harness.reference import choices
-from harness.reference.params import Params, draw_quantization, lower, upper
+from harness.reference.params import Params, draw_quantization
 from harness.reference.spec import Chooser
 from harness.reference.stream import Stream
 

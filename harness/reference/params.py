@@ -1,22 +1,14 @@
 """The keys that every operator's cases take in vector YAML, and the data that they ask for."""
 
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from harness.core.errors import InputError
+from harness.core.fields import lower
 from harness.model.graph import Array, Quantization, Shape, Tensor, describe
 from harness.reference.stream import Stream
-
-
-def lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
-def upper(value: Any) -> Any:
-    return value.upper() if isinstance(value, str) else value
-
 
 DType: TypeAlias = Annotated[
     Literal["float32", "int8", "int16", "int32", "int64", "uint8", "uint32", "bool"],

@@ -9,9 +9,10 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from harness.core.errors import InputError
+from harness.core.fields import lower
 from harness.model.graph import Array, Quantization, Shape, Tensor
 from harness.reference import calibrate, choices, numbers
-from harness.reference.params import Pattern, draw_values, lower
+from harness.reference.params import Pattern, draw_values
 from harness.reference.single import Fed
 from harness.reference.spec import Chooser, Invalid, NotCovered
 from harness.reference.stream import Stream

@@ -9,10 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from harness.core import limits
-from harness.core.fields import BARE_ITEM
+from harness.core.fields import BARE_ITEM, upper
 from harness.model.graph import Array, Shape
 from harness.reference import choices, rules
-from harness.reference.params import upper
 from harness.reference.spec import Chooser
 
 

@@ -14,8 +14,6 @@ from harness.toolchain.recipe import Recipe, read_port, source_digest, source_fi
 from harness.toolchain.tools import Tools, find_tools, run
 from harness.toolchain.workspace import changed_unseen, workspace, write_if_changed
 
-__all__ = ["Recipe", "build_image"]
-
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".s", ".S")
 # The C library brings these along. Only a debugger reads them.
 _UNUSED_SECTIONS = (".debug_frame", ".debug_loc", ".debug_loclists")

@@ -8,7 +8,8 @@ from harness.core.shipped import FIRMWARE
 from harness.model.builder import Builder
 from harness.model.graph import Graph, Operator, Quantization, Subgraph, Tensor
 from harness.model.writer import write_graph
-from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.build import build_image
+from harness.toolchain.recipe import Recipe
 from tests.support import need_tool
 
 UNIT = Quantization((0.05,), (0,))

@@ -9,7 +9,8 @@ from harness.backends.board import find_board
 from harness.backends.device import Job
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
-from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.build import build_image
+from harness.toolchain.recipe import Recipe
 from tests.support import need_tool
 
 Deed = enum.IntEnum("Deed", "SPIN SLEEP TRAP HANG RECURSE WRITE_TO JUMP STOP_COUNTER", start=0)

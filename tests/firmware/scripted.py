@@ -16,7 +16,8 @@ from harness.backends.rig import Settings
 from harness.backends.wired import WiredDriver
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
-from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.build import build_image
+from harness.toolchain.recipe import Recipe
 from tests.support import need_tool
 
 ENGINE = Path(__file__).with_name("scripted_engine")

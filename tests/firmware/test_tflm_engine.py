@@ -22,7 +22,8 @@ from harness.model.cut import cut_after
 from harness.model.graph import Graph, Operator, Subgraph, Tensor
 from harness.model.writer import write_graph
 from harness.reference.interpreter import Interpreter
-from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.build import build_image
+from harness.toolchain.recipe import Recipe
 from harness.toolchain.tflm import plan_tflm
 from tests.support import ROOT, need_tool, shared_model, tflm_library
 

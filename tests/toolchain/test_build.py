@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from harness.core.errors import InputError
-from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.build import build_image
 from harness.toolchain.elf import read_image
 from harness.toolchain.failures import DoesNotFit
-from harness.toolchain.recipe import source_digest
+from harness.toolchain.recipe import Recipe, source_digest
 from tests.support import need_tool
 from tests.toolchain.small import ENGINE, firmware_tree, write
 

@@ -4,8 +4,9 @@ import pytest
 
 from harness.core.errors import InputError
 from harness.core.shipped import prebuilt_image
-from harness.toolchain.build import Recipe, build_image
+from harness.toolchain.build import build_image
 from harness.toolchain.elf import Location, read_image
+from harness.toolchain.recipe import Recipe
 from tests.toolchain.small import firmware_tree, write
 
 

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator
 
+from harness.core.fields import lower
 from harness.model.graph import Array, Node, Quantization, Tensor
 from harness.reference import calibrate, choices, numbers, rules
 from harness.reference.fixedpoint import Multiplier
-from harness.reference.params import Params, lower
+from harness.reference.params import Params
 from harness.reference.single import single
 from harness.reference.spec import Chooser, Context, Example, Fault, OpSpec
 from harness.reference.stream import Stream
