@@ -45,4 +45,4 @@ def command(
                 if expectation.note:
                     say(console, f"{case.name}: {expectation.note}")
             write_case(case, expected, out)
-    say(console, f"{len(sources):,} cases written to {out}")
+    say(console, f"{len(sources):,} case{'s' if len(sources) > 1 else ''} written to {out}")
