@@ -73,7 +73,9 @@ def measure(cases: int, folder: Path) -> Measured:
 def main() -> None:
     fewer = int(sys.argv[1]) if len(sys.argv) > 1 else 5000
     with tempfile.TemporaryDirectory() as folder:
-        short, long = (measure(cases, Path(folder)) for cases in (fewer, 10 * fewer))
+        # A machine's speed drifts, so a short run stands on each side of the long one.
+        runs = [measure(cases, Path(folder)) for cases in (fewer, 10 * fewer, fewer)]
+    before, long, after = runs
     headings = ("passed", "s", "CPU s", "peak MB with QEMU", "descriptors", "children", "left")
     rows = [
         (
@@ -85,12 +87,13 @@ def main() -> None:
             run.started,
             run.left,
         )
-        for run in (short, long)
+        for run in runs
     ]
     open_console().print(table(headings, rows, words=0))
     print(
-        f"ten times the cases: {long.seconds / short.seconds:.1f} times the time, "
-        f"{long.cpu_seconds / short.cpu_seconds:.1f} times the CPU"
+        f"ten times the cases: {2 * long.seconds / (before.seconds + after.seconds):.2f} times "
+        f"the time, {2 * long.cpu_seconds / (before.cpu_seconds + after.cpu_seconds):.2f} times "
+        "the CPU"
     )
 
 

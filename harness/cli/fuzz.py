@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from harness.cli import options
+from harness.cli import options as opt
 
 
 def command(
-    board: options.BoardName,
+    board: opt.BoardName,
     ops: Annotated[
         list[str] | None,
         typer.Argument(metavar="[OP]...", help="Default: every operator that the board has."),
     ] = None,
-    firmware: options.Firmware = None,
+    firmware: opt.Firmware = None,
     examples: Annotated[int, typer.Option(min=1, metavar="N", help="For each operator.")] = 200,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed repeats a search.")] = 0,
     out: Annotated[
@@ -23,7 +23,7 @@ def command(
             metavar="DIR", help="For reproducers and reports. Default: reproducers in ./findings."
         ),
     ] = None,
-    allow_erase: options.AllowErase = False,
+    allow_erase: opt.AllowErase = False,
 ) -> None:
     """Run random valid cases on a board, and shrink each failure to a small reproducer."""
     from harness.cli.fuzz_session import fuzz

@@ -1,19 +1,18 @@
 """Upstream TFLM on a twin, through the commands that a user types."""
 
 import json
-import subprocess
 
 import pytest
 
 from harness.core import shipped
 from tests.backends.twins import need_renode
-from tests.support import need_tool, shared_model, tflm_library
+from tests.support import shared_model, tflm_hil, tflm_library
 
 BOARD = "renode-nrf52840"
 
 
 def command(*words):
-    done = subprocess.run([need_tool("tflm-hil"), *words], capture_output=True, text=True)
+    done = tflm_hil(*words)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
