@@ -38,4 +38,4 @@ def command(
     for what in (*done.not_undone, "the contents of RAM, and the wear of the flash"):
         print(f"not undone: {what}")
     for file in done.other_files:
-        print(f"another backup of this chip: {file}")
+        print(f"another backup: {file}")

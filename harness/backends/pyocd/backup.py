@@ -1,7 +1,8 @@
 """What a chip's flash held before we wrote to it, kept in the user's data folder.
 
 `CHIP-N.hex` holds whole sectors. One gains a sector when a later write reaches it, and no byte in
-it ever changes: other contents start the next file. `CHIP.json` says which sectors hold our own
+it ever changes: other contents start the next file. A comment after its end record holds a
+checksum, so that a copy can be checked on its own. `CHIP.json` says which sectors hold our own
 images and models, and is written before they are, so that a kill at any moment loses nothing.
 """
 
@@ -10,6 +11,7 @@ import io
 import logging
 import os
 import re
+import struct
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -27,6 +29,7 @@ from harness.core.stored import read_json
 _FILE = Limit(64 << 20, "bytes", "Check that this is a backup of a chip.")
 _NAME = re.compile(r"(?P<chip>.+)-(?P<number>\d+)\.hex")
 _END_OF_FILE = b":00000001FF"
+_CHECKSUM_COMMENT = "; tflm-hil backup, format 1, checksum "
 _MATCHES_FOR_EACH_STRAY = 8
 _DAMAGED_HINT = "Nothing was erased. Put a sound copy in its place, or move it away."
 
@@ -49,6 +52,8 @@ class _State(BaseModel):
     lost: list[str] = []
     sizes: dict[str, int] = {}
     """The bytes in each file, by its name. A sector that one lacks is restored as blank."""
+    checksums: list[str] = []
+    """Of every file that was saved here, before and after each time that it gained sectors."""
 
 
 def backup_folder() -> Path:
@@ -160,13 +165,29 @@ class Backups:
                 "Nothing was erased. Name no file, to get this chip's own.",
             )
 
+    def is_recorded(self, file: Path) -> bool:
+        """Whether it was saved here, so that `CHIP.json` lists all that we have written since."""
+        return self._is_recorded(file, _read_backup(file)[1])
+
+    def _is_recorded(self, file: Path, checksum: str) -> bool:
+        """Another computer gives its backups of this chip the same names."""
+        return checksum in self._state.checksums if checksum else file.name in self._state.sizes
+
     def contents(self, file: Path) -> list[Block]:
-        saved = _read_backup(file)
-        held, due = _size(saved), self._state.sizes.get(file.name, 0)
+        saved, checksum = _read_backup(file)
+        is_recorded = self._is_recorded(file, checksum)
+        held, due = _size(saved), self._state.sizes.get(file.name, 0) if is_recorded else 0
         if held < due:
             raise InputError(
                 f"{file} holds only {held:,} of the {due:,} bytes that were saved in it",
                 _DAMAGED_HINT,
+            )
+        if checksum and checksum != _checksum(saved):
+            raise InputError(f"{file} no longer holds what was saved in it", _DAMAGED_HINT)
+        if not checksum and not is_recorded:
+            raise InputError(
+                f"{file} lacks its last line, the checksum, so it may lack sectors too",
+                f"{_DAMAGED_HINT} `pyocd load` writes it unchecked.",
             )
         return saved
 
@@ -192,7 +213,9 @@ class Backups:
         elif not added:
             return
         if added or (saved and not restoring):
-            self._write(self._path(number), _intel_hex([*saved, *added]))
+            text, checksum = _intel_hex([*saved, *added])
+            self._write(self._path(number), f"{text}{_CHECKSUM_COMMENT}{checksum}\n")
+            self._state.checksums.append(checksum)
             self.latest = self._path(number)
             self._state.sizes[self.latest.name] = _size([*saved, *added])
             logging.getLogger(__name__).warning("saved what was on the chip in %s", self.latest)
@@ -234,25 +257,35 @@ def _size(blocks: Iterable[Block]) -> int:
     return sum(len(data) for _, data in blocks)
 
 
-def _read_backup(file: Path) -> list[Block]:
-    text = read_bytes(file, _FILE).strip()
+def _read_backup(file: Path) -> tuple[list[Block], str]:
+    """Its blocks, and the checksum that it states. A tool for HEX files may have dropped that."""
+    text, _, checksum = read_bytes(file, _FILE).partition(_CHECKSUM_COMMENT.encode())
     try:
-        if not text.upper().endswith(_END_OF_FILE):
+        if not text.strip().upper().endswith(_END_OF_FILE):
             raise ValueError("it has no end record")
-        contents = IntelHex(io.StringIO(text.decode("utf-8-sig")))
+        contents = IntelHex(io.StringIO(text.strip().decode("utf-8-sig")))
         if not contents.segments():
             raise ValueError("it has no data")
     except (IntelHexError, ValueError) as error:
         raise InputError(f"{file} is not a whole Intel HEX file: {error}", _DAMAGED_HINT) from None
-    return [(start, contents.gets(start, end - start)) for start, end in contents.segments()]
+    return _blocks(contents), checksum.strip().decode(errors="replace")
 
 
-def _intel_hex(blocks: Iterable[Block]) -> str:
+def _intel_hex(blocks: Iterable[Block]) -> tuple[str, str]:
+    """The records, and their checksum."""
     contents, text = IntelHex(), io.StringIO()
     for address, data in blocks:
         contents.frombytes(data, address)
     contents.write_hex_file(text, byte_count=32)
-    return text.getvalue()
+    return text.getvalue(), _checksum(_blocks(contents))
+
+
+def _blocks(contents: IntelHex) -> list[Block]:
+    return [(start, contents.gets(start, end - start)) for start, end in contents.segments()]
+
+
+def _checksum(blocks: Iterable[Block]) -> str:
+    return _digest(b"".join(struct.pack("<II", at, len(data)) + data for at, data in blocks))
 
 
 def _digest(data: bytes) -> str:

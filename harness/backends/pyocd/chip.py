@@ -155,14 +155,6 @@ class Chip:
             self._reset()
         return sum(sector.size for sector in wanted), remains
 
-    def holds_ours(self) -> bool:
-        """Whether anything that we wrote is still in its flash."""
-        assert self.backups
-        with self._doing("read", _PROTECTION_HINT):
-            self._reset_to_read()
-            written = self._flash.sectors(self.backups.written)
-            return any(self.backups.is_ours(each, self._flash.read(each)) for each in written)
-
     def stop_watchdog(self) -> bool:
         """Let the watchdog that an nRF5's last firmware started run out. Nothing else stops it.
 

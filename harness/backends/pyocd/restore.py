@@ -35,8 +35,13 @@ def restore(board: PyocdBoard, file: Path | None = None) -> Restored:
         chip = held.enter_context(closing(Chip(probe, board, allow_erase=False)))
         backups = chip.backups
         assert backups, "a board's own emulator has nothing to restore"
-        if not file and ON_PROBE in chip.name and (files := backups.files):
-            _refuse_guessing(chip, files)
+        if not file and ON_PROBE in chip.name and backups.files:
+            # The probe may have been moved, and two chips that hold the runner look the same.
+            raise InputError(
+                "this chip has no known id, so a backup made through its probe may be another "
+                f"chip's: {', '.join(map(str, backups.files))}",
+                "Nothing was erased. Run the command again, with the one that is this chip's.",
+            )
         file = file.absolute() if file else backups.due()
         if file:
             backups.check_own(file)
@@ -46,15 +51,10 @@ def restore(board: PyocdBoard, file: Path | None = None) -> Restored:
                 "If another user or computer flashed it, name the backup that was saved there.",
             )
         verified, not_undone = chip.restore(file)
+        if file and not backups.is_recorded(file):
+            not_undone.append(
+                f"writes to sectors that were blank: only the {chip.name}.json that was saved "
+                "with this backup lists them"
+            )
         others = [each for each in backups.files if each != file]
         return Restored(chip.name, file, verified, not_undone, others)
-
-
-def _refuse_guessing(chip: Chip, files: list[Path]) -> None:
-    """The probe may have been moved to another chip of the kind."""
-    if len(files) > 1 or not chip.holds_ours():
-        raise InputError(
-            "this chip has no known id, so a backup made through its probe may be another "
-            f"chip's: {', '.join(map(str, files))}",
-            "Nothing was erased. Name the one that is this chip's.",
-        )

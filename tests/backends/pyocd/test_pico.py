@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from harness.backends.pyocd.backup import backup_folder
 from harness.backends.pyocd.identity import WrongChip
 from harness.backends.pyocd.restore import restore
 from harness.cases.load import load_cases
@@ -21,7 +22,8 @@ def vectors(names):
     return [each.build() for each in load_cases(files, 0, "")]
 
 
-def test_a_pico_is_saved_flashed_run_by_its_uart_and_restored(tmp_path):
+def test_a_pico_is_saved_flashed_run_by_its_uart_and_restored(tmp_path, monkeypatch):
+    monkeypatch.setenv("TFLM_HIL_DATA", str(tmp_path / "data"))
     firmware = bytes(range(1, 256)) * 40 + b"\xff" * 200_000
     (case, *_) = vectors(["space_to_depth"])
     with pico(transport="uart", model_in="flash") as desk:
@@ -33,7 +35,8 @@ def test_a_pico_is_saved_flashed_run_by_its_uart_and_restored(tmp_path):
             clock, baud = desk.core.ask("rates")
         assert result.status == "passed" and result.count > 100
         assert clock == 125_000_000 and baud == pytest.approx(115200, rel=0.001)
-        restore(desk.board)
+        (backup,) = backup_folder().glob("rp2040-on-probe-*.hex")
+        restore(desk.board, backup)
         assert desk.core.flash(len(firmware)) == firmware
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -139,29 +140,35 @@ def test_a_backup_is_not_replaced_though_its_folder_cannot_be_listed(backups, mo
     assert IntelHex(str(backups / "chip-2.hex")).gets(0, 4) == b"2nd."
 
 
-def test_a_chip_with_no_id_gets_no_backup_that_may_be_anothers(desk, tmp_path, monkeypatch):
-    """As when one probe is moved from one Pico to the next."""
+def test_a_backup_from_another_computer_is_not_held_to_ours_of_its_name(tmp_path, monkeypatch):
+    def saved_on(computer, data):
+        monkeypatch.setenv("TFLM_HIL_DATA", str(tmp_path / computer))
+        backups = Backups("chip", lambda sector: data)
+        backups.before_writing({Sector(0, len(data)): bytes(len(data))})
+        return backups
+
+    there, here = saved_on("there", b"short"), saved_on("here", b"much longer")
+    assert there.latest.name == here.latest.name
+    assert here.contents(there.latest) == [(0, b"short")]
+    assert here.is_recorded(here.latest) and not here.is_recorded(there.latest)
+
+
+def test_a_chip_with_no_id_gets_no_backup_that_may_be_anothers(desk, tmp_path, backups, monkeypatch):
+    """As when one probe is moved from one Pico to the next, and both hold the runner."""
     monkeypatch.setattr(signature, "_SIGNATURES", {})
     run_once(desk, tmp_path)
-    ours, other = desk.flash(), other_firmware(1, len(desk.firmware))
-    desk.core.halt()
-    desk.core.write(0, other)
-    with pytest.raises(InputError, match=r"no known id.*-1\.hex"):
-        restore(desk.board)
-    assert desk.flash() == other
+    (first,) = backups.glob("*.hex")
+    with bench(scripted_board("pyocd-qemu-microbit"), tmp_path) as other:
+        other.probe._id = desk.probe.unique_id
+        other.core.write(0, runner := desk.flash())
+        with pytest.MonkeyPatch.context() as moved:
+            moved.setattr(desk.probe, "_id", "unplugged")
+            with pytest.raises(InputError, match=r"no known id.*-1\.hex"):
+                restore(desk.board)
+        assert other.core.read(0, len(runner)) == runner
 
-    desk.core.halt()
-    desk.core.write(0, ours)
-    first = restore(desk.board).file
-    assert desk.flash() == desk.firmware
-
-    desk.core.halt()
-    desk.core.write(0, other)
-    run_once(desk, tmp_path)
-    with pytest.raises(InputError, match=r"no known id.*-1\.hex.*-2\.hex"):
-        restore(desk.board)
     restore(desk.board, first)
-    assert desk.flash()[: 4 * KIB] == desk.firmware[: 4 * KIB]
+    assert desk.flash() == desk.firmware
 
 
 def test_restore_erases_nothing_in_dual_bank_mode(desk, tmp_path, monkeypatch):
@@ -219,7 +226,7 @@ def test_a_backup_that_is_not_this_chips_or_not_whole_is_refused(desk, tmp_path,
             restore(other.board, file)
         assert not any(other.core.read(0, KIB))
 
-    ours, lines = desk.flash(), file.read_text().splitlines(keepends=True)
+    ours, lines = desk.flash(), file.read_text().splitlines(keepends=True)[:-1]
     for text, words in {
         "".join(lines[:-9]): "no end record",
         "".join(lines[:5] + lines[6:]): "holds only",
@@ -239,6 +246,25 @@ def test_a_backup_that_is_not_this_chips_or_not_whole_is_refused(desk, tmp_path,
     (copy := tmp_path / file.name).write_text("".join(lines), "utf-8-sig", newline="\r\n")
     restore(desk.board, copy)
     assert desk.flash() == desk.firmware
+
+
+def test_a_backup_that_is_copied_alone_is_checked_by_its_last_line(desk, tmp_path, backups):
+    run_once(desk, tmp_path)
+    (file,) = backups.glob("*.hex")
+    ours, lines = desk.flash(), file.read_text().splitlines(keepends=True)
+    shutil.rmtree(backups)
+    copy, a_sector_less = tmp_path / file.name, lines[: -2 - KIB // 32] + lines[-2:]
+    for kept, words in ((a_sector_less, "no longer holds"), (a_sector_less[:-1], "the checksum")):
+        copy.write_text("".join(kept))
+        with pytest.raises(InputError, match=words):
+            restore(desk.board, copy)
+    assert desk.flash() == ours
+
+    copy.write_text("".join(lines), "utf-8-sig", newline="\r\n")
+    (not_undone,) = restore(desk.board, copy).not_undone
+    assert "sectors that were blank" in not_undone
+    blank = slice(4 * KIB, 9 * KIB)
+    assert desk.flash() == desk.firmware[: blank.start] + ours[blank] + desk.firmware[blank.stop :]
 
 
 @pytest.mark.slow
