@@ -14,7 +14,7 @@ from harness.toolchain.elf import DIGEST_SECTION
 from harness.toolchain.failures import explain
 from harness.toolchain.recipe import Recipe, read_port, source_digest, source_files
 from harness.toolchain.tools import Tools, find_tools, run
-from harness.toolchain.workspace import changed_unseen, workspace, write_if_changed
+from harness.toolchain.workspace import has_backdated_changes, workspace, write_if_changed
 
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".s", ".S")
 # The C library brings these along. Only a debugger reads them.
@@ -40,8 +40,9 @@ def build_image(recipe: Recipe, output: Path) -> Path:
             write_if_changed(folder / "generated" / name, text)
         for name, target in recipe.aliases.items():
             _link_folder(folder / "generated" / name, target.resolve())
-        (folder / "digest").write_text(source_digest(recipe), encoding="ascii")
-        if changed_unseen(folder, source_files(recipe)) or not (folder / "configured").exists():
+        files = source_files(recipe)
+        (folder / "digest").write_text(source_digest(recipe, files), encoding="ascii")
+        if has_backdated_changes(folder, files) or not (folder / "configured").exists():
             shutil.rmtree(folder / "CMakeFiles", ignore_errors=True)
             for name in ("configured", "CMakeCache.txt", "image.elf"):
                 (folder / name).unlink(missing_ok=True)

@@ -1,8 +1,10 @@
 """What goes into one firmware image."""
 
+import functools
 import hashlib
+import itertools
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,9 +16,11 @@ from harness.toolchain.arch.known import INSTRUCTION_SETS
 # How a port.cmake, a C file and a linker script each name another file.
 _MENTIONS = re.compile(
     r'\$\{(?:CMAKE_CURRENT_LIST_DIR|HIL_PORTS)\}/([^\s")]+)'
-    r'|^\s*#\s*include\s*"([^"]+)"|^\s*INCLUDE\s+"?([^\s";]+)',
+    r'|^\s*#\s*include\s*["<]([^">]+)|^\s*INCLUDE\s+"?([^\s";]+)',
     re.MULTILINE,
 )
+_TFLM_HEADER = re.compile(r"HIL_TFLM\(([\w/.]+)\)")
+"""The macro by which the adapter includes a header of tensorflow/lite."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +34,13 @@ class Recipe:
     source_options: tuple[str, ...] = ()  # for the compiler, on `sources` alone
     includes: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
-    kernels: bool = False  # compile firmware/kernels for an engine other than the built-in one
     engine_sources: tuple[Path, ...] = ()  # optional parts of the engine
     system_includes: tuple[Path, ...] = ()
     libraries: tuple[Path, ...] = ()
     options: tuple[str, ...] = ()  # for the compiler and the linker
     link_options: tuple[str, ...] = ()
     float_abi: str = ""  # in place of the port's
-    generated: Mapping[str, str] = field(
-        default_factory=dict
-    )  # file name -> text; a .c is compiled
+    generated: Mapping[str, str] = field(default_factory=dict)  # name -> text; a .c is compiled
     aliases: Mapping[str, Path] = field(default_factory=dict)  # name in an #include -> folder
     port: Path | None = None  # a folder with a port.cmake, in place of ports/<chip>
     cpu: str = ""  # in place of the port's,
@@ -56,7 +57,7 @@ class Recipe:
 
     @property
     def with_kernels(self) -> bool:
-        return self.kernels or self.engine_folder.name == "builtin"
+        return self.engine_folder.name == "builtin"
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,14 @@ def source_files(recipe: Recipe) -> list[Path]:
     tree, engine = recipe.firmware.resolve(), recipe.engine_folder
     port, arch = recipe.port_folder, read_port(recipe).arch.name
     search = [tree / "runner", tree / "ports" / arch, port, tree / "kernels", engine]
-    search += [*recipe.includes, tree / "ports"]
+    search += [*recipe.includes, *recipe.system_includes, tree / "ports"]
+
+    @functools.cache
+    def on_search_path(name: str) -> list[Path]:
+        places = [folder / name for folder in search]
+        places += (to / name.removeprefix(f"{alias}/") for alias, to in recipe.aliases.items())
+        return list(itertools.islice(filter(Path.exists, places), 1))
+
     found = {tree / "CMakeLists.txt", *tree.glob("cmake/*.cmake"), *tree.glob(f"cmake/{arch}/*")}
     waiting = [port / "port.cmake", *tree.glob("runner/*.c"), *engine.glob("*.c")]
     waiting += [*engine.glob("*.cc"), *engine.glob("ops/*.c")]
@@ -109,25 +117,25 @@ def source_files(recipe: Recipe) -> list[Path]:
             waiting += (child for child in path.iterdir() if child.is_file())
         elif path not in found:
             found.add(path)
-            waiting += _mentioned(path, search)
+            for name in _included_names(path):
+                beside = path.parent / name
+                waiting += [beside] if beside.exists() else on_search_path(name)
     return sorted(found)
 
 
-def _mentioned(path: Path, search: list[Path]) -> Iterable[Path]:
-    for match in _MENTIONS.finditer(path.read_text(encoding="utf-8", errors="replace")):
-        name = "".join(match.groups(""))
-        places = (folder / name for folder in (path.parent, *search))
-        if place := next((place for place in places if place.exists()), None):
-            yield place
+def _included_names(path: Path) -> set[str]:
+    text = path.read_text(encoding="utf-8", errors="replace")
+    text = _TFLM_HEADER.sub(r"<tensorflow/lite/\1>", text)
+    return {"".join(groups) for groups in _MENTIONS.findall(text)}
 
 
-def source_digest(recipe: Recipe) -> str:
+def source_digest(recipe: Recipe, files: Sequence[Path] = ()) -> str:
     """Changes with the name or the contents of any source, and not with where the tree lies."""
     tree = recipe.firmware.resolve()
     lines = sorted(
         f"{path.relative_to(tree).as_posix() if path.is_relative_to(tree) else path.name} "
         f"{file_digest(path)}\n"
-        for path in source_files(recipe)
+        for path in files or source_files(recipe)
     )
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 

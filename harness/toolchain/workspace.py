@@ -47,7 +47,7 @@ def _drop_oldest(root: Path) -> None:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def changed_unseen(folder: Path, inputs: Iterable[Path]) -> bool:
+def has_backdated_changes(folder: Path, inputs: Iterable[Path]) -> bool:
     """Whether an input has new contents under a date that make and ninja take for old.
 
     Unpacking a wheel or an archive does that, and the image would keep the old code.
@@ -59,12 +59,12 @@ def changed_unseen(folder: Path, inputs: Iterable[Path]) -> bool:
     except (OSError, ValueError):
         before = {}
     built = max((path.stat().st_mtime for path in (image, record) if path.exists()), default=0)
-    unseen = any(
+    is_backdated = any(
         before.get(name) != digest and Path(name).stat().st_mtime <= built
         for name, digest in now.items()
     )
     record.write_text(json.dumps(now), encoding="utf-8")
-    return unseen
+    return is_backdated
 
 
 def write_if_changed(path: Path, text: str) -> None:

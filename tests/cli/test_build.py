@@ -6,6 +6,7 @@ from harness.core.errors import InputError
 from harness.toolchain.elf import read_image
 from harness.toolchain.recipe import Recipe, source_digest
 from tests.support import need_tool, shared_model, tflm_library
+from tests.toolchain.small import firmware_tree, write
 
 
 def build(*arguments):
@@ -21,6 +22,20 @@ def test_without_tflm_it_links_the_built_in_engine_and_says_so(tmp_path):
     assert image.source_digest == source_digest(Recipe("mps2-an386"))
 
 
+def test_include_names_a_folder_of_headers_for_the_sources(tmp_path, monkeypatch):
+    need_tool("arm-none-eabi-gcc")
+    monkeypatch.chdir(tmp_path)
+    tree = firmware_tree(tmp_path / "firmware")  # The shipped one takes far longer to compile.
+    monkeypatch.setattr("harness.cli.build._bare_recipe", lambda board: Recipe("tiny", tree))
+    header = '__asm__(".global from_header; .set from_header, 42");\n'
+    write(tmp_path, {"mine.c": "#include <mine.h>\n", "my headers/mine.h": header})
+    flags = ["-b", "qemu-m4", "--source", "mine.c", "-o", "mine.elf"]
+    with pytest.raises(InputError, match="Add the folder of that header with --include"):
+        build(*flags)
+    assert build(*flags, "--include", "my headers").exit_code == 0
+    assert read_image(tmp_path / "mine.elf").symbols["from_header"].address == 42
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -30,6 +45,7 @@ def test_without_tflm_it_links_the_built_in_engine_and_says_so(tmp_path):
         ("-b qemu-m4 --ops-from x.tflite", "--ops-from needs --tflm"),
         ("-b qemu-m4 --tflm . --ops-from x.tflite", "x.tflite: no such file"),
         ("-b qemu-m4 --source out.c", "out.c does not exist"),
+        ("-b qemu-m4 --include absent", "the folder absent does not exist"),
         ("-b qemu-m4 --resolver mine", "--resolver needs --tflm"),
         ("-b qemu-m4 --tflm . --resolver mine", "--resolver needs a --source"),
         ("-b qemu-m4 --tflm . --source a.c --resolver mine --tuned", "both choose the kernels"),

@@ -64,6 +64,26 @@ def test_new_contents_under_an_old_date_are_built(recipe, tmp_path):
     assert built_value(recipe, tmp_path / "image.elf") == 7
 
 
+@pytest.mark.parametrize(
+    ("key", "name"),
+    [
+        ("includes", "<tensorflow/lite/a.h>"),
+        ("system_includes", "HIL_TFLM(a.h)"),
+        ("aliases", '"sdk/tensorflow/lite/a.h"'),
+    ],
+)
+def test_a_header_outside_the_firmware_is_read_anew_under_an_old_date(recipe, tmp_path, key, name):
+    """As when another release of TFLM is unpacked over the last."""
+    headers = write(tmp_path / "headers", {"tensorflow/lite/a.h": "#define VALUE 6\n"})
+    macro = "#define HIL_TFLM(path) <tensorflow/lite/path>\n"
+    write(recipe.engine_folder, {"value.h": f"{macro}#include {name}\n"})
+    recipe = replace(recipe, **{key: {"sdk": headers} if key == "aliases" else (headers,)})
+    assert built_value(recipe, tmp_path / "image.elf") == 6
+    write(headers, {"tensorflow/lite/a.h": "#define VALUE 7\n"})
+    os.utime(headers / "tensorflow/lite/a.h", (1, 1))
+    assert built_value(recipe, tmp_path / "image.elf") == 7
+
+
 def test_builds_side_by_side_each_give_their_own_image(recipe, tmp_path):
     def build(job):
         return built_value(

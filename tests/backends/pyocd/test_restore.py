@@ -153,7 +153,9 @@ def test_a_backup_from_another_computer_is_not_held_to_ours_of_its_name(tmp_path
     assert here.is_recorded(here.latest) and not here.is_recorded(there.latest)
 
 
-def test_a_chip_with_no_id_gets_no_backup_that_may_be_anothers(desk, tmp_path, backups, monkeypatch):
+def test_a_chip_with_no_id_gets_no_backup_that_may_be_anothers(
+    desk, tmp_path, backups, monkeypatch
+):
     """As when one probe is moved from one Pico to the next, and both hold the runner."""
     monkeypatch.setattr(signature, "_SIGNATURES", {})
     run_once(desk, tmp_path)
