@@ -76,6 +76,12 @@ def _severity(failure: Failure) -> tuple[bool, bool, bool, float]:
     return not failure.excuse, not is_late, not is_the_files, failure.max_error or float("inf")
 
 
+def _has_gone_wrong(finding: Finding) -> bool:
+    """Wrong stored shapes are a plain failure, since nothing is run."""
+    is_wrong = type(finding) is Failure and finding.symptom == "wrong-value"
+    return is_wrong or isinstance(finding, Mismatch | Crash | RigFailure)
+
+
 class Checker:
     """For one running board. `entries` are those of its baseline, if the run has one."""
 
@@ -141,7 +147,7 @@ class Checker:
         info, board = self._driver.info, self._options.board
         if info.engine == "tflm":
             return of_image(figures)
-        if board is None or any(isinstance(each, Mismatch | Crash | RigFailure) for each in found):
+        if board is None or any(map(_has_gone_wrong, found)):
             return None
         return predicted(case, info, board, with_hints=self._options.profile)
 

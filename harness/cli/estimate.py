@@ -54,6 +54,7 @@ def command(
     from harness.core.reading import blame
     from harness.estimate import survey, targets, vela
     from harness.estimate.chips import Budgets, estimate_model
+    from harness.estimate.refusals import wrong_shapes
     from harness.reports import chips as report
     from harness.reports.terminal import open_console, say
 
@@ -86,18 +87,20 @@ def command(
         overwrite.check(out / "estimate.html", report.PAGE)
         atomic.check_writable(out)
 
+    wrong = {name: why for name in read if (why := wrong_shapes(name, read[name][1]))}
+    read = {name: model for name, model in read.items() if name not in wrong}
     estimates = [
         each
         for name, (data, graph) in read.items()
         for each in estimate_model(name, graph, len(data), chips, budgets)
     ]
-    found, console = survey.ChipSurvey(budgets, tuple(estimates)), open_console()
+    found, console = survey.ChipSurvey(budgets, tuple(estimates), (), wrong), open_console()
     report.show_chips(console, found)
-    if npus:
+    if npus and read:
         compiled = (vela.compile_for(npu, name, read[name][0]) for npu in npus for name in read)
         found = replace(found, npus=tuple(compiled))
         report.show_npus(console, found.npus)
-    elif not timing and not vela.has_vela():
+    elif read and not timing and not vela.has_vela():
         say(console, f"\nFor Arm's Ethos-U NPUs too: {vela.INSTALL_VELA}", "dim")
     if out:
         atomic.write_text(out / "estimate.json", found.json_text())

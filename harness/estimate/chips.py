@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness.core.errors import InputError
 from harness.costs.predict import Prediction, Predictor
 from harness.costs.table import CostTable, table_for
 from harness.estimate.fit import shortages
@@ -84,22 +83,9 @@ def ram_of(prediction: Prediction, graph: Graph) -> int:
     return prediction.ram_bytes + prediction.model_bytes * graph.is_in_ram
 
 
-def _require_sized_inputs(name: str, graph: Graph) -> None:
-    """The converter stores 1 for an open height or length, which would meet any budget."""
-    for place, tensor in enumerate(graph.inputs):
-        if (-1, 1) in zip((tensor.signature or ())[1:], tensor.shape[1:], strict=False):
-            raise InputError(
-                f"input {place} of {name} has the open shape {list(tensor.signature or ())}, "
-                f"so its figures would be those of the stored {list(tensor.shape)}",
-                "Convert it with a fixed input shape, or run: "
-                "tflm-hil freeze MODEL -o FILE --input-shape N,N,...",
-            )
-
-
 def estimate_model(
     name: str, graph: Graph, model_bytes: int, chips: Sequence[PricedChip], budgets: Budgets
 ) -> list[ChipEstimate]:
-    _require_sized_inputs(name, graph)
     predictor, hints = Predictor(graph, model_bytes), Hints(graph)
     layer_names = [layer_name_of(node) for node in graph.main.nodes]
     refusals = {has_helium: refusal(graph, has_helium) for has_helium in (False, True)}

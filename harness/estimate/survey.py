@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from harness.cases.readers.modelfile import model_name
@@ -21,6 +21,8 @@ class ChipSurvey:
     budgets: Budgets
     estimates: tuple[ChipEstimate, ...]
     npus: tuple[NpuEstimate, ...] = ()
+    wrong_shapes: Mapping[str, str] = field(default_factory=dict)
+    """The models that get no figures, each with the cause and the fix."""
 
     @property
     def by_model(self) -> dict[str, list[ChipEstimate]]:
@@ -35,7 +37,8 @@ class ChipSurvey:
     @property
     def conclusions(self) -> list[tuple[int, str]]:
         """An exit code and a sentence for each model."""
-        return [self._conclude(model, chips) for model, chips in self.by_model.items()]
+        estimated = [self._conclude(model, chips) for model, chips in self.by_model.items()]
+        return estimated + [(1, f"TFLM cannot run {model}") for model in self.wrong_shapes]
 
     @property
     def exit_code(self) -> int:

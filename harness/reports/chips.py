@@ -70,6 +70,8 @@ def show_npus(console: Console, npus: Sequence[NpuEstimate]) -> None:
 
 def show_conclusions(console: Console, survey: ChipSurvey) -> None:
     console.print()
+    for model, cause in survey.wrong_shapes.items():
+        say(console, f"{model}: {cause}".replace("\n", "\n  "), "yellow")
     for code, sentence in survey.conclusions:
         say(console, sentence, "bold red" if code else "bold green")
 

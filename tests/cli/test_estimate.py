@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytest
 
 from harness.cli.main import main
@@ -13,6 +14,7 @@ from harness.estimate import targets, vela
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
 from harness.model.writer import write_graph
+from tests.converter import converted
 from tests.support import ROOT, lacking
 
 MODELS = ROOT / "tests" / "estimate" / "models"
@@ -146,6 +148,49 @@ def test_an_open_length_is_not_priced_as_one(
     Path("open.tflite").write_bytes(write_graph(builder.graph(outputs)))
     code, text = estimate("open.tflite --timing stm32l4r5 --max-ms 1")
     assert (code, "has the open shape [1, -1, 8]" in text) == (expected, bool(expected))
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("dilated_conv1d", "is stored as [1, 9, 3], and is [2, 9, 3]"),
+        ("lstm_while", "shapes change inside the loop"),
+    ],
+)
+def test_wrong_stored_shapes_get_no_figures(estimate: Command, name: str, cause: str) -> None:
+    shutil.copy(converted(name), "wrong.tflite")
+    code, text = estimate("wrong.tflite mean --timing stm32l4r5 --out out")
+    assert (code, [each["model"] for each in written()["estimates"]]) == (1, ["mean"])
+    assert cause in text and cause in Path("out/estimate.html").read_text("utf-8")
+    assert "mean fits stm32l4r5 TFLM cannot run wrong" in text
+    assert estimate("wrong.tflite --max-ms 10s --out out")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("other", "result", "expected", "said"),
+    [
+        ((8,), (1, 8), 0, "fits stm32l4r5"),
+        ((8,), (1, 4), 1, "is stored as [1, 4], and is [1, 8]"),
+        ((5,), (1, 8), 2, "add is not a valid model"),
+    ],
+)
+def test_a_layer_whose_tensors_do_not_go_together_is_refused(
+    estimate: Command, other: tuple[int, ...], result: tuple[int, ...], expected: int, said: str
+) -> None:
+    builder = Builder()
+    taken = [builder.input(Tensor("float32", shape)) for shape in ((1, 8), other)]
+    outputs = builder.operator("ADD", taken, [Tensor("float32", result)], "AddOptions")
+    Path("add.tflite").write_bytes(write_graph(builder.graph(outputs)))
+    code, text = estimate("add.tflite --timing stm32l4r5")
+    assert (code, said in text) == (expected, True)
+
+
+def test_a_random_index_that_is_out_of_range_is_no_fault_of_the_model(estimate: Command) -> None:
+    builder = Builder()
+    taken = [builder.constant(np.ones((1, 4), np.float32)), builder.input(Tensor("int32", (9,)))]
+    outputs = builder.operator("GATHER", taken, [Tensor("float32", (9, 4))], "GatherOptions")
+    Path("gather.tflite").write_bytes(write_graph(builder.graph(outputs)))
+    assert estimate("gather.tflite --timing stm32l4r5")[0] == 0
 
 
 def test_a_table_from_silicon_serves_one_chip(estimate: Command) -> None:

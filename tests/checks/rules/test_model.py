@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from harness.backends.device import Job
+from harness.boards.board import find_board
 from harness.cases.model import model_case
 from harness.checks.options import CheckOptions
 from harness.model.builder import Builder
@@ -55,6 +56,22 @@ def test_the_builtin_engine_gives_the_same_verdict(m4, name):
     result = check(m4, "m4", model_case(converted(name)), LENIENT)
     assert result.status == status
     assert words[0] in result.detail
+
+
+def test_wrong_stored_shapes_get_no_predicted_figures(m4):
+    options = CheckOptions(board=find_board("qemu-m4"))
+    wrong, right = (model_case(converted(name)) for name in ("dilated_conv1d", "mean_int8"))
+    assert check(m4, "m4", wrong, options).tflm is None
+    assert check(m4, "m4", right, options).is_predicted
+
+
+def test_a_model_of_one_layer_is_not_called_valid_with_a_wrong_stored_shape(m4):
+    builder = Builder()
+    taken = [builder.input(Tensor("float32", (1, 8))) for _ in range(2)]
+    outputs = builder.operator("ADD", taken, [Tensor("float32", (1, 4))], "AddOptions")
+    result = check(m4, "m4", model_case(write_graph(builder.graph(outputs))))
+    assert result.detail.startswith(NOT_REAL)
+    assert "is stored as [1, 4], and is [1, 8]" in result.detail
 
 
 def test_the_garbage_that_tflm_gives_does_not_pass_as_expected_values(upstream):
