@@ -59,7 +59,7 @@ def _compare(given: argparse.Namespace, settings: RigSettings) -> bool:
         for spec in specs:
             cases = given.cases or (CORE_CASES if spec.name in CORE_OPERATORS else OTHER_CASES)
             for dtype in spec.dtypes:
-                drawn = results(judge, spec, dtype, element_budget(info), given.seed)
+                drawn = results(judge, info, spec, dtype, element_budget(info), given.seed)
                 tally, shown = _tally(islice(drawn, cases))
                 counts = "".join(f"{tally[name]:>12}" for name in _COLUMNS)
                 print(f"{spec.name:<30}{dtype:<9}{counts}", *shown, sep="\n", flush=True)

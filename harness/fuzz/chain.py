@@ -1,7 +1,7 @@
 """Grow a one-operator case into a short chain or a graph, or into a sequence of invokes.
 
-In a chain, tensors share the arena, so a kernel that oversteps its own spoils another's. In a
-sequence, a kernel shows what it wrongly keeps from the invoke before.
+In a chain, tensors share the arena, so a kernel that writes past its own damages another's. In
+a sequence, a kernel shows what it wrongly keeps from the invoke before.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ _TRIES = 12
 
 
 def repeated(case: Case, invokes: int) -> Case:
-    """Later invokes have the same values in other places."""
+    """Add invokes that have the same values in other places, if the reference accepts them."""
     if invokes == 1 or len(case.samples) > 1:
         return case
     first = case.samples[0].inputs
@@ -49,8 +49,7 @@ def suits_a_graph(case: Case, info: DeviceInfo) -> bool:
     return has_all and len(case.graph.nodes) == 1 and _can_be_followed(case, info)
 
 
-def is_sound(case: Case, info: DeviceInfo) -> bool:
-    """Whether the reference runs it, and no known bug applies."""
+def runs_without_known_bugs(case: Case, info: DeviceInfo) -> bool:
     try:
         Interpreter(case.graph).invoke(case.samples[0].inputs)
     except HilError:
@@ -71,7 +70,7 @@ def other_operators(case: Case, op: str) -> Iterator[Case]:
 
 
 def chained(case: Case, followers: int, info: DeviceInfo, budget: int) -> Case:
-    """With up to so many operators more, each of which takes the first output of the last."""
+    """Append up to `followers` operators, each of which takes the first output of the last."""
     stream = Stream(f"followers/{case.name}", 0)
     for _ in range(followers):
         if not _can_be_followed(case, info):
@@ -97,7 +96,7 @@ def _meets_a_known_bug(graph: Graph, info: DeviceInfo) -> bool:
 
 
 def _can_be_followed(case: Case, info: DeviceInfo) -> bool:
-    """Only an output that must match bit for bit: what follows may magnify any error."""
+    """The output must match bit for bit, since what follows may magnify any error."""
     graph = case.graph
     if graph.is_stateful or len(graph.subgraphs) > 1 or _meets_a_known_bug(graph, info):
         return False
@@ -129,30 +128,30 @@ def _follower(
     graph = example.graph
     if graph.is_stateful or len(graph.subgraphs) > 1 or not graph.inputs:
         return None
-    fits = graph.inputs[0].quantization == tensor.quantization and str(graph.inputs[0]) == str(
-        tensor
-    )
+    first = graph.inputs[0]
+    fits = (str(first), first.quantization) == (str(tensor), tensor.quantization)
     return example if fits and np.array_equal(example.samples[0][0], values) else None
 
 
 def _joined(case: Case, follower: Example) -> Case:
     head, tail = case.graph.main, follower.graph.main
-    joint = tail.inputs[0]
-    added = [index for index in range(len(tail.tensors)) if index != joint]
-    places = {old: len(head.tensors) + new for new, old in enumerate(added)}
-    places |= {joint: head.outputs[0], ABSENT: ABSENT}
+    shared = tail.inputs[0]
+    added = [index for index in range(len(tail.tensors)) if index != shared]
+    new_index = {old: len(head.tensors) + new for new, old in enumerate(added)}
+    new_index |= {shared: head.outputs[0], ABSENT: ABSENT}
 
-    def moved(indices: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(places[index] for index in indices)
+    def renumbered(indices: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(new_index[index] for index in indices)
 
     last = (
-        replace(op, inputs=moved(op.inputs), outputs=moved(op.outputs)) for op in tail.operators
+        replace(op, inputs=renumbered(op.inputs), outputs=renumbered(op.outputs))
+        for op in tail.operators
     )
     main = Subgraph(
         (*head.tensors, *(tail.tensors[index] for index in added)),
         (*head.operators, *last),
-        head.inputs + moved(tail.inputs[1:]),
-        moved(tail.outputs) + head.outputs[1:],
+        head.inputs + renumbered(tail.inputs[1:]),
+        renumbered(tail.outputs) + head.outputs[1:],
     )
     model, inputs = write_graph(Graph((main,))), case.samples[0].inputs + follower.samples[0][1:]
     return replace(case, model=model, graph=read_graph(model), samples=(Sample(inputs),))

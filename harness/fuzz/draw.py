@@ -23,29 +23,27 @@ ELEMENTS = 2048
 FEWEST_ELEMENTS = 32
 
 # Hypothesis favours small numbers, and those that it finds in the source of whatever is imported.
-# Out here it has neither, so choices are even, and depend on the seed alone.
-_FAR = 3**30
+# At this offset it has neither, so choices are even, and depend on the seed alone.
+_OFFSET = 3**30
 _SALTS = 9999
 _MOST_MISSES = 1000
 
 
-class _Drawn:
-    """A `Chooser` on Hypothesis."""
-
+class _HypothesisChooser:
     def __init__(self, data: Any) -> None:
         self._data = data
 
     def integer(self, low: int, high: int) -> int:
         if low == high:
             return low
-        return low + int(self._data.draw_integer(_FAR, _FAR + high - low)) - _FAR
+        return low + int(self._data.draw_integer(_OFFSET, _OFFSET + high - low)) - _OFFSET
 
     def pick(self, choices: Sequence[T]) -> T:
         return choices[self.integer(0, len(choices) - 1)]
 
 
-class _Narrowed:
-    """Leaves only some types in an operator's choice of type, so that no draw is wasted."""
+class _TypeFilter:
+    """A `Chooser` that limits an operator's choice of type, so that no draw is wasted."""
 
     def __init__(self, chooser: Chooser, spec: OpSpec, dtypes: Sequence[str]) -> None:
         self.integer = chooser.integer
@@ -62,21 +60,21 @@ class _Narrowed:
 def draw_keys(
     spec: OpSpec, chooser: Chooser, dtypes: Sequence[str], elements: int, shape: Shape | None = None
 ) -> dict[str, Any] | None:
-    """None if the operator drew another type. It is offered `shape` for its first input."""
-    narrowed = _Narrowed(chooser, spec, dtypes)
-    keys = spec.draw(narrowed if shape is None else ShapeFirst(narrowed, shape), elements)
+    """Return None if the operator drew another type. `shape` is offered for its first input."""
+    filtered = _TypeFilter(chooser, spec, dtypes)
+    keys = spec.draw(filtered if shape is None else ShapeFirst(filtered, shape), elements)
     return keys if keys.get("dtype", dtypes[0]) in dtypes else None
 
 
 def seeded_keys(spec: OpSpec, dtype: str, elements: int, seed: int) -> Iterator[dict[str, Any]]:
-    """Without end, and without Hypothesis: for when nothing is to be shrunk."""
+    """Yield the keys of random cases without end. They cannot be shrunk."""
     misses = 0
     for number in count():
         keys = draw_keys(spec, Stream(f"{spec.name}/{dtype}/{number}", seed), (dtype,), elements)
-        misses = 0 if keys is not None else misses + 1
         if keys is not None:
+            misses = 0
             yield keys
-        elif misses > _MOST_MISSES:
+        elif (misses := misses + 1) > _MOST_MISSES:
             raise InputError(f"{spec.name} lists {dtype} among its types, and never draws it")
 
 
@@ -94,7 +92,7 @@ class _SaltedKeys(st.SearchStrategy[tuple[int, dict[str, Any]]]):
         self._elements = elements
 
     def do_draw(self, data: Any) -> tuple[int, dict[str, Any]]:
-        chooser = _Drawn(data)
+        chooser = _HypothesisChooser(data)
         salt = chooser.integer(0, _SALTS)
         keys = draw_keys(self._spec, chooser, self._dtypes, self._elements)
         if keys is None:

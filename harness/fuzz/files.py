@@ -27,7 +27,7 @@ def vector_line(finding: Counterexample) -> str:
 def write_reproducer(
     finding: Counterexample, oracle: Oracle, arithmetic: Arithmetic, folder: Path
 ) -> Path:
-    """The model, its inputs and expected outputs, and the YAML, whose path is returned."""
+    """Write the model, its inputs, its expected outputs and the YAML. Return the YAML's path."""
     case = replace(finding.case, known_bugs=finding.result.faults if finding.is_known else ())
     expected = [right.outputs for right in oracle.compute(case, arithmetic).samples]
     path = write_case(case, expected, folder)
@@ -39,7 +39,11 @@ def write_reproducer(
 
 def finding_result(finding: Counterexample, replay: str) -> Result:
     result = finding.result
-    notes = [f"{finding.count:,} of the examples failed like this; this is the smallest found"]
+    notes = [
+        f"{finding.count:,} of the examples failed like this; this is the smallest found"
+        if finding.count
+        else "no example failed like this; it was found while probing for types, or shrinking"
+    ]
     if finding.is_vector:
         notes.append(f"as a vector: {vector_line(finding)}")
     return replace(result, notes=(*result.notes, *notes), replay=replay)

@@ -140,6 +140,8 @@ class KnownBug:
 
     A bug with no `predict`, `elements`, `max_error` or `reproducer` explains no wrong value.
     """
+    depends_on_values: bool = False
+    """It shows, even as a crash, only on inputs for which `elements` marks an element."""
     reads_arena: bool = False
     """It computes with unset memory, so with a second fill any values are its own."""
     helium: bool | None = None
@@ -147,6 +149,10 @@ class KnownBug:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "applies", functools.partial(_if_well_formed, self.applies))
+
+    @property
+    def is_limit(self) -> bool:
+        return self.symptoms == ("refusal",)
 
     def fits_core(self, has_helium: bool | None) -> bool:
         return None in (self.helium, has_helium) or self.helium == has_helium

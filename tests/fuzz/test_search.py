@@ -14,6 +14,7 @@ from harness.checks.options import CheckOptions
 from harness.checks.result import Result
 from harness.core.errors import Crashed, InputError, RigError, Unsupported
 from harness.fuzz.draw import operator_cases
+from harness.fuzz.files import finding_result
 from harness.fuzz.search import Search
 from harness.reference import registry
 from harness.reference.interpreter import Interpreter
@@ -258,3 +259,23 @@ def test_a_custom_operator_is_fuzzed_against_its_registered_reference(search, mo
     (finding,) = outcome.findings.values()
     assert (outcome.dtypes, finding.result.status) == (("float32",), "failed")
     assert 17 <= math.prod(finding.keys["shape"]) <= 20
+
+
+def test_a_failure_that_only_the_probe_for_a_type_meets_is_reported(search):
+    driver = WrongWhen(lambda job: job.model == driver.jobs[0].model)
+    outcome = search(driver).run(3, seed=0)
+    (finding,) = outcome.findings.values()
+    assert (outcome.passed, finding.result.status, finding.count) == (3, "failed", 0)
+    assert "no example failed like this" in finding_result(finding, "").notes[-2]
+
+
+def test_a_failure_beside_a_known_bug_is_not_grouped_with_it_and_is_shrunk():
+    def check(case):
+        status = "failed" if case.graph.inputs[0].size > 40 else "known"
+        return Result("", "", case.name, (), status, symptom="wrong-value", faults=("a-bug",))
+
+    info = DeviceInfo("tflm", "", (), frozenset({"NEG"}), "double")
+    findings = Search(operators()["NEG"], info, check).run(20, seed=0).findings.values()
+    sizes = {finding.result.status: finding.input_values for finding in findings}
+    assert sizes.keys() == {"known", "failed"}
+    assert 41 <= sizes["failed"] <= 45

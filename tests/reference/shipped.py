@@ -15,8 +15,8 @@ def vectors(op):
 
 
 def vectors_of(bug):
-    """Those that show it. A limit needs no naming, and a bug that has been fixed gets none."""
-    is_unnamed = bug.symptoms == ("refusal",) or bug.fixed
+    """The vectors that show it. None of them names a limit, or a bug that has been fixed."""
+    is_unnamed = bug.is_limit or bug.fixed
     return [
         case
         for op, spec in operators().items()

@@ -19,9 +19,7 @@ from tests.reference.shipped import BUGS, vectors, vectors_of
 WITH_VALUES = [
     name
     for name, bug in BUGS.items()
-    if bug.symptoms != ("refusal",)
-    and not bug.fixed
-    and any(not case.must_refuse for case in vectors_of(bug))
+    if not bug.is_limit and not bug.fixed and any(not case.must_refuse for case in vectors_of(bug))
 ]
 
 

@@ -51,13 +51,12 @@ def test_the_core_operators_have_300_vectors_that_compute_and_40_each():
 @pytest.mark.parametrize("name", BUGS)
 def test_every_known_bug_has_a_vector_that_shows_it(name, judge):
     bug = BUGS[name]
-    is_limit = bug.symptoms == ("refusal",)
     cases = vectors_of(bug)
     assert cases
     if bug.fixed and bug.predict:
         assert any(differs_by(bug, case) for case in cases if not case.must_refuse)
     elif bug.kernels != "cmsis-nn" and name not in NOT_ON_THE_HOST:
-        wanted = "unsupported" if is_limit else "known"
+        wanted = "unsupported" if bug.is_limit else "known"
         assert wanted in {judge.check(case).status for case in cases}
 
 
@@ -95,10 +94,10 @@ def test_random_cases_are_valid_even_in_the_smallest_memory(op):
 
 
 @pytest.mark.parametrize("op", [op for op, spec in operators().items() if spec.in_tflm])
-def test_the_reference_equals_upstream_on_random_cases(op, judge):
+def test_the_reference_equals_upstream_on_random_cases(op, judge, upstream):
     spec, verdicts = operators()[op], set()
     for dtype in spec.dtypes:
-        drawn = results(judge, spec, dtype, 512, seed=1)
+        drawn = results(judge, upstream.info, spec, dtype, 512, seed=1)
         for keys, result in islice(drawn, 25 if op in CORE_OPERATORS else 3):
             assert verdict(result) != "different", (keys, result.detail)
             verdicts.add(verdict(result))

@@ -122,6 +122,7 @@ _LONG_SHIFT = KnownBug(
     "out a step off on Cortex-M and as anything on x86, or an assertion halts",
     lambda node: rules.output(node).dtype == "int8",
     _shifts_too_far,
+    depends_on_values=True,
     seen=bugs.UPSTREAM,
 )
 

@@ -160,6 +160,7 @@ OPS = (
                 _has_long_int8_rows,
                 _flat_rows,
                 max_error=1,
+                depends_on_values=True,
                 seen=bugs.UPSTREAM,
             ),
             KnownBug(

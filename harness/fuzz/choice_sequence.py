@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import T
 
-_AFRESH = -1
+_REDRAW = -1
 _LONGEST_CUT = 3
 
 
-class Script:
+class ChoiceSequence:
     """A `Chooser` that follows `given`, and then draws from `stream` or takes the lowest."""
 
     def __init__(self, given: Sequence[int], stream: Stream | None = None) -> None:
@@ -21,8 +21,8 @@ class Script:
         self.made: list[int] = []
 
     def integer(self, low: int, high: int) -> int:
-        choice = next(self._given, _AFRESH)
-        if choice == _AFRESH:
+        choice = next(self._given, _REDRAW)
+        if choice == _REDRAW:
             choice = self._stream.integer(0, high - low) if self._stream else 0
         self.made.append(min(choice, high - low))
         return low + self.made[-1]
@@ -32,15 +32,15 @@ class Script:
 
 
 def mutated(choices: Sequence[int], stream: Stream) -> list[int]:
-    """With up to three choices moved by one, or left to be drawn afresh."""
+    """Move up to three choices by one, or mark them to be drawn again."""
     changed = list(choices)
     for place in stream.integers(0, len(choices) - 1, (stream.integer(1, 3),)):
-        changed[place] = stream.pick((_AFRESH, _AFRESH, choices[place] + 1, choices[place] - 1))
+        changed[place] = stream.pick((_REDRAW, _REDRAW, choices[place] + 1, choices[place] - 1))
     return changed
 
 
 def simpler(choices: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    """With one choice lowered or a few cut out, the boldest changes first."""
+    """Yield the sequence with one choice lowered or a few cut out, the largest changes first."""
     for place, choice in enumerate(choices):
         if choice:
             yield (*choices[:place], 0, *choices[place + 1 :])
