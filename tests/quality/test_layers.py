@@ -13,7 +13,7 @@ from harness.cases.model import model_case
 from harness.cases.readers.modelfile import read_model
 from harness.model.writer import write_graph
 from harness.quality.layers import layer_losses
-from tests.sign_off.files import FILES, on_litert, public_data
+from tests.sign_off.files import DIGITS, FILES, on_litert, public_data
 
 SPOILT = FILES / "spoilt"
 
@@ -42,7 +42,7 @@ def test_the_spoilt_layer_is_named_with_its_cause(name, layer, cause):
 
 def test_the_outlier_and_the_noise_are_those_that_litert_shows():
     images = np.load(public_data("digits_test.npz"))["x"][:64, np.newaxis]
-    quantized, original = (FILES / f"digits_outlier_{kind}.tflite" for kind in ("int8", "float"))
+    quantized, original = (DIGITS / f"digits_{kind}.tflite" for kind in ("int8", "float"))
     case = model_case(quantized, inputs=[images], against=original)
     losses = layer_losses(case)
     right = on_litert(original, images, 11)
@@ -89,5 +89,5 @@ def test_weights_that_share_a_scale_with_an_outlier_are_blamed():
 
 
 def test_another_model_than_the_original_is_pointed_out():
-    case = model_case(FILES / "digits_int8.tflite", against=FILES / "digits_outlier_float.tflite")
+    case = model_case(FILES / "digits_int8.tflite", against=DIGITS / "digits_float.tflite")
     assert "other weights in layer 1" in layer_losses(case).notes[0]

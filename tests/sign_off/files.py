@@ -7,6 +7,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from tests.support import ROOT, lacking
 
 FILES = ROOT / "tests" / "sign_off" / "data"
+DIGITS = ROOT / "examples" / "digits"  # FILES' digits models, but with an outlier channel
 
 
 def public_data(name):

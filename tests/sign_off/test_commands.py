@@ -6,7 +6,15 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.sign_off.files import FILES, counted, on_litert, on_tflm, public_data, wake_stream
+from tests.sign_off.files import (
+    DIGITS,
+    FILES,
+    counted,
+    on_litert,
+    on_tflm,
+    public_data,
+    wake_stream,
+)
 from tests.support import need_tool, results_in, tflm_hil
 
 pytestmark = [pytest.mark.usefixtures("upstream"), pytest.mark.slow]
@@ -18,7 +26,7 @@ def digits():
 
 
 def test_the_float_model_s_accuracy_and_the_worst_layer_are_reported(digits, tmp_path):
-    model, original = (FILES / f"digits_outlier_{kind}.tflite" for kind in ("int8", "float"))
+    model, original = (DIGITS / f"digits_{kind}.tflite" for kind in ("int8", "float"))
     data = ["--input", f"{digits}:x", "--labels", f"{digits}:y", "--against", original]
     done = tflm_hil("run", model, "-b", "host", *data, "--out", tmp_path)
     images, labels = (np.load(digits)[key] for key in "xy")
@@ -41,8 +49,8 @@ def test_a_baseline_gates_the_accuracy_and_the_summary_shows_both(digits, tmp_pa
     np.savez(tmp_path / "test.npz", x=images, y=labels)
     run = ["run", "digits.tflite", "-b", "qemu-m4", "--input", "test.npz:x", "--labels", "test.npz"]
     shares, codes = [], []
-    for name, flag in (("digits_int8", "--save-baseline"), ("digits_outlier_int8", "--baseline")):
-        model = shutil.copy(FILES / f"{name}.tflite", tmp_path / "digits.tflite")
+    for folder, flag in ((FILES, "--save-baseline"), (DIGITS, "--baseline")):
+        model = shutil.copy(folder / "digits_int8.tflite", tmp_path / "digits.tflite")
         shares.append((on_tflm(model, images).argmax(1) == labels).sum() * 10_000 // 60 / 100)
         codes.append(tflm_hil(*run, flag, "b.json", "--out", "o", cwd=tmp_path).returncode)
     assert codes == [0, 1]
