@@ -222,7 +222,11 @@ def find_timing(name: str) -> Timing:
         return Timing(name=name.lower(), core=name)
     path = Path(name) if is_file_name(name) else _shipped(_FOLDER).get(name.lower())
     if path is None:
-        raise InputError(f"unknown timing {quote(name)}", suggest(name, timing_names()))
+        raise InputError(
+            f"unknown timing {quote(name)}",
+            f"{suggest(name, timing_names())}\n`tflm-hil estimate MODEL` lists the chips. For "
+            "another chip, give its core, such as cortex-m4, or a timing file of your own.",
+        )
     entry = loader.load(path, "core: cortex-m4")
     entry.setdefault("name", path.stem)
     timing = loader.validate(Timing, entry)

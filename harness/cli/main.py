@@ -45,7 +45,9 @@ app = typer.Typer(
 )
 for _name in _COMMANDS:
     _kind = Reporting if _name in ("run", "profile", "fuzz") else None
-    app.command(_name, cls=_kind)(importlib.import_module(f"harness.cli.{_name}").command)
+    _command = importlib.import_module(f"harness.cli.{_name}").command
+    # Without `short_help`, the list of commands cuts each summary off at the line's end.
+    app.command(_name, cls=_kind, short_help=(_command.__doc__ or "").split("\n")[0])(_command)
 
 
 def _show_version(asked: bool) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 
 from harness.cli.progress import Bars
+from harness.core.errors import HilError
 from harness.core.signals import TERMINATING
 from harness.reports.terminal import open_console, say, show_run
 from harness.runs.baseline import baseline_for
@@ -55,7 +56,8 @@ def _undisturbed() -> Iterator[None]:
 def _show(ending: Ending, context: RunContext) -> None:
     console, verbose, run = open_console(), context.options.verbose, ending.run
     if run.results or sys.exception() is None:
-        show_run(console, run, verbose)
+        has_error = isinstance(sys.exception(), HilError) or bool(ending.errors)
+        show_run(console, run, verbose, has_error)
     for line in ending.written:
         say(console, line)
     for error in ending.errors:

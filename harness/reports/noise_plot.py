@@ -20,4 +20,10 @@ def noise_rows(against: AgainstFloat | None) -> tuple[list[str], list[list[objec
         [each.index, each.op, each.name, bar(each.snr_db), bar(each.alone_snr_db)]
         for each in layers
     ]
-    return ["layer", "operator", "name", "SNR there, dB", "output SNR, it alone"], rows
+    return [
+        "layer",
+        "operator",
+        "name",
+        "layer's SNR, dB",
+        "model's, if only it is quantized",
+    ], rows

@@ -85,7 +85,8 @@ def _models(results: Sequence[Result]) -> TerminalTable:
     return table(headings, (row(each, each.tflm) for each in results if each.tflm), words=4)
 
 
-def show_run(console: Console, run: Run, verbose: bool = False) -> None:
+def show_run(console: Console, run: Run, verbose: bool = False, has_error: bool = False) -> None:
+    """With `has_error`, the caller prints the error that is the run's `reason`."""
     few = len({result.case for result in run.results}) <= 3
     problems = list(text.problems(run, each=verbose or few))
     if verbose or few:
@@ -114,7 +115,8 @@ def show_run(console: Console, run: Run, verbose: bool = False) -> None:
         say(console, line)
     for line in text.cautions(run):
         say(console, line, "yellow")
-    reason = f"PARTIAL RUN: {text.tally(run.tally())}" if run.partial else run.reason
+    reason = f"{text.tally(run.tally())}, but there was an error" if has_error else run.reason
+    reason = f"PARTIAL RUN: {text.tally(run.tally())}" if run.partial else reason
     say(console, f"\n{reason}", "bold red" if run.exit_code else "bold green")
     if run.tally()["unsupported"] and not (verbose or few):
         say(console, "-v says why each unsupported case is so", "dim")

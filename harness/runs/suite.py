@@ -189,7 +189,9 @@ class Suite:
         is_partial = any(not it.record.skipped and self._left(it) for it, *_ in self._sessions)
         options, baseline = self._context.options, self._context.baseline
         is_whole = not (is_partial or self._invalid) and options.select is None
-        gone = baseline.gone(results) if baseline and is_whole else ()
+        absent = baseline.gone(results) if baseline and is_whole else ()
+        # A baseline may also hold the checks of Python tests, which only pytest runs.
+        gone = tuple((board, case) for board, case in absent if ".py::" not in case)
         notes = left_out(self._paths, self._sources) if options.select is None else ()
         return Run(
             results,

@@ -168,3 +168,11 @@ def test_version_and_completion():
     words = {"_TFLM_HIL_COMPLETE": "complete_bash", "COMP_CWORD": "3"}
     offered = tflm_hil(env=words | {"COMP_WORDS": "tflm-hil run -b qemu-m5"}).stdout
     assert offered.split() == ["qemu-m55"]
+
+
+def test_the_list_of_commands_gives_each_summary_whole(capsys):
+    with pytest.raises(SystemExit):
+        app(["--help"])
+    listed = " ".join(capsys.readouterr().out.partition("Commands:")[2].split())
+    assert "with no board or compiler." in listed
+    assert "..." not in listed

@@ -115,6 +115,12 @@ def test_each_sound_case_has_its_result(run, line, name, statuses):
     assert not name or code == (statuses == ["failed"])
 
 
+def test_an_invalid_case_is_named_once_after_the_tally_of_the_others(run):
+    code, said = run("one-invalid.yaml -b host")
+    assert (code, said.count("is not a valid model")) == (2, 1)
+    assert "2 passed, but there was an error" in said
+
+
 def test_what_the_command_line_left_out_of_a_matrix_is_not_owed(run):
     Path("v.yaml").write_text("cases: [{name: a, model: tiny.tflite, max_count: 1000}]")
     Path("m.yaml").write_text("{boards: [host, qemu-m4], vectors: [v.yaml], baseline: b.json}")

@@ -21,6 +21,7 @@ def test_each_shipped_timing_loads_and_names_its_source(name):
         ("qemu-m33", "stm32f746", "it is Armv8-M code"),
         ("qemu-m55", "stm32u575", "it is Armv8.1-M code"),
         ("qemu-m4", "stm32l4r", "unknown timing 'stm32l4r'"),
+        ("qemu-m4", "stm32f407", "give its core, such as cortex-m4, or a timing file"),
         ("host", "stm32l4r5", "this run has no such board"),
     ],
 )
