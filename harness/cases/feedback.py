@@ -147,7 +147,7 @@ def _resolved(graph: Graph, pairs: Pairs) -> tuple[Feedback, ...]:
 
 def _table(source: Tensor, target: Tensor) -> Array:
     every = np.arange(256 ** np.dtype(source.dtype).itemsize).astype(source.dtype)
-    return numbers.quantize(numbers.real(every, source).astype(np.float32), target)
+    return numbers.quantize(numbers.dequantize(every, source).astype(np.float32), target)
 
 
 def _zeros(tensor: Tensor) -> Array:

@@ -15,7 +15,7 @@ _LONGEST_OPTIONS = 4096
 
 
 @functools.lru_cache(maxsize=1024)
-def _stored(options: bytes, name: str) -> float | None:
+def _read_option(options: bytes, name: str) -> float | None:
     rules.cover(len(options) <= _LONGEST_OPTIONS, f"{len(options):,} bytes of options")
     try:
         found = flexbuffers.GetRoot(options).AsMap[name] if options else None
@@ -27,7 +27,7 @@ def _stored(options: bytes, name: str) -> float | None:
 
 
 def real_option(node: Node, name: str, default: float | None = None) -> float:
-    value = _stored(node.operator.custom_options, name)
+    value = _read_option(node.operator.custom_options, name)
     value = default if value is None else value
     if value is None:
         raise Invalid(f"it lacks the option {name}")
@@ -37,14 +37,14 @@ def real_option(node: Node, name: str, default: float | None = None) -> float:
 def option(
     node: Node, name: str, low: int = 0, high: int = INT32_MAX, default: int | None = None
 ) -> int:
-    """A whole number or a flag. TFLM checks none, and outside the range it does anything."""
+    """Read an integer or a flag. TFLM checks none, and is undefined outside the range."""
     value = real_option(node, name, default)
     rules.cover(low <= value <= high, f"{name} is {value}, and not from {low} to {high}")
     return int(value)
 
 
 def inputs(node: Node, *kinds: tuple[str, int | None]) -> tuple[Tensor, ...]:
-    """Each kind is a type, and a rank or None for any but 0."""
+    """Each kind is a type and a rank. A rank of None accepts any tensor but a scalar."""
     tensors = rules.inputs(node, len(kinds))
     for place, (tensor, (dtype, rank)) in enumerate(zip(tensors, kinds, strict=True)):
         rules.require(tensor.dtype == dtype, f"input {place} is {tensor}, and must be {dtype}")
@@ -54,19 +54,19 @@ def inputs(node: Node, *kinds: tuple[str, int | None]) -> tuple[Tensor, ...]:
 
 
 def outputs(node: Node, *results: Array) -> Sequence[Array]:
-    """Pass on the results, if the file describes them rightly."""
+    """Return the results, after checking them against the stored types and shapes."""
     for tensor, result in zip(rules.outputs(node, len(results)), results, strict=True):
         rules.require(tensor.dtype == result.dtype, f"{tensor} must be {result.dtype}")
         rules.stored_shape(tensor, result.shape)
     return results
 
 
-def recall(node: Node, context: Context, first: Callable[[], Array]) -> Array:
-    """What this node last gave to `keep`, or else `first()`."""
+def load_state(node: Node, context: Context, initial: Callable[[], Array]) -> Array:
+    """What this node last gave to `save_state`, or else `first()`."""
     kept: Array | None = context.state.get(id(node.operator))
-    return first() if kept is None else kept
+    return initial() if kept is None else kept
 
 
-def keep(node: Node, context: Context, state: Array) -> None:
+def save_state(node: Node, context: Context, state: Array) -> None:
     """Call it after every rule, since the interpreter may compute a node again."""
     context.state[id(node.operator)] = state

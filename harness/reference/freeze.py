@@ -31,7 +31,7 @@ FIXED_SIZE = (
 class Frozen:
     model: bytes
     changes: tuple[str, ...]
-    """What was done, in words."""
+    """Each describes one kind of change for the user."""
 
 
 def freeze(graph: Graph, samples: Sequence[Sequence[Array]]) -> Frozen:
@@ -123,7 +123,7 @@ def _static(graph: Graph, number: int, run: Interpreter, tally: Counter[str]) ->
             folded.update(op.outputs)
             for index in op.outputs:
                 tensors[index] = replace(tensors[index], data=values[index])
-            is_half = any(tensor and tensor.dtype == "float16" for tensor in node.inputs)
+            is_half = _takes_float16(node)
             tally["float16 weights widened" if is_half else "operators folded into constants"] += 1
         elif op.name == "SPACE_TO_BATCH_ND" and values[op.inputs[2]].any():
             kept += _padded_beforehand(op, tensors, values)
@@ -136,12 +136,16 @@ def _static(graph: Graph, number: int, run: Interpreter, tally: Counter[str]) ->
     return without_unused_tensors(replace(subgraph, tensors=tuple(tensors), operators=tuple(kept)))
 
 
+def _takes_float16(node: Node) -> bool:
+    return any(tensor and tensor.dtype == "float16" for tensor in node.inputs)
+
+
 def _is_worth_folding(node: Node, folded: set[int]) -> bool:
-    """Not an operator that widens weights, which are kept narrow on purpose, if TFLM can run it."""
+    """Weights are kept narrow on purpose, so an operator that widens them stays if TFLM has it."""
     return (
         node.operator.name == "SHAPE"
-        or all(t.quantization is None and t.dtype in ("int32", "int64") for t in node.outputs)
-        or any(tensor and tensor.dtype == "float16" for tensor in node.inputs)
+        or all(map(shapes.is_index, node.outputs))
+        or _takes_float16(node)
         or not folded.isdisjoint(node.operator.inputs)
     )
 
@@ -149,7 +153,7 @@ def _is_worth_folding(node: Node, folded: set[int]) -> bool:
 def _padded_beforehand(
     op: Operator, tensors: list[Tensor], values: Mapping[int, Array]
 ) -> list[Operator]:
-    """TFLM's SPACE_TO_BATCH_ND pads with whatever the arena held. Adds to `tensors`."""
+    """TFLM's SPACE_TO_BATCH_ND pads with whatever the arena held. This appends to `tensors`."""
     source, margins = tensors[op.inputs[0]], values[op.inputs[2]].reshape(-1, 2)
     widths = np.zeros((len(source.shape), 2), np.int32)
     widths[1 : 1 + len(margins)] = margins

@@ -49,6 +49,6 @@ class RatioProbe:
         }
         for name in sorted(names - self._is_float32.keys()):
             example = probe(name)
-            found, telling = self._run(example), float32_answer(example, self._rounding)
-            self._is_float32[name] = found is not None and np.array_equal(found, telling)
+            found, if_float32 = self._run(example), float32_answer(example, self._rounding)
+            self._is_float32[name] = found is not None and np.array_equal(found, if_float32)
         return frozenset(name for name in names if self._is_float32[name])

@@ -82,8 +82,8 @@ def axis(given: int, dimensions: int) -> int:
     return given % dimensions
 
 
-def moved(node: Node, source: Tensor, results: Sequence[Array]) -> Sequence[Array]:
-    """Pass on what an operator cut or copied from `source`, if the file describes it rightly."""
+def copied_from(node: Node, source: Tensor, results: Sequence[Array]) -> Sequence[Array]:
+    """Return results that were copied from `source`, after checking the stored types and shapes."""
     for tensor, result in zip(outputs(node, len(results)), results, strict=True):
         same_type(source, tensor)
         stored_shape(tensor, result.shape)

@@ -27,7 +27,7 @@ class Survey:
 
 
 def survey(graph: Graph, samples: Iterable[Sequence[Array]]) -> Survey:
-    """Goes on past operators that the reference lacks, as far as shapes cannot depend on them."""
+    """Run the samples. Operators that the reference lacks give zeros, if no shape can follow."""
     try:
         interpreter = Interpreter(graph, stand_in=_zeros)
     except NotCovered:
@@ -45,12 +45,12 @@ def survey(graph: Graph, samples: Iterable[Sequence[Array]]) -> Survey:
 def _zeros(node: Node) -> list[Array]:
     for tensor in node.outputs:
         is_plain = tensor.dtype in schema.NUMPY_TYPES and -1 not in (tensor.signature or ())[1:]
-        if not is_plain or _is_index(tensor) or tensor.dtype == "bool":
+        if not is_plain or is_index(tensor) or tensor.dtype == "bool":
             raise NotCovered(f"what follows may depend on {tensor}")
     return [np.zeros(tensor.shape, tensor.dtype) for tensor in node.outputs]
 
 
-def _is_index(tensor: Tensor) -> bool:
+def is_index(tensor: Tensor) -> bool:
     return tensor.dtype in ("int32", "int64") and tensor.quantization is None
 
 
@@ -76,7 +76,7 @@ def writer(subgraph: Subgraph, index: int) -> int | None:
 
 
 def name_of(graph: Graph, at: TensorId) -> str:
-    """Such as `tensor 13 'conv/x' (from operator 1, PAD)`."""
+    """Describe a tensor, as in `tensor 13 'conv/x' (from operator 1, PAD)`."""
     subgraph = graph.subgraphs[at[0]]
     name, position = subgraph.tensors[at[1]].name, writer(subgraph, at[1])
     words = f"tensor {at[1]}" + (f" {name[:60]!r}" if name else "")
@@ -122,7 +122,7 @@ def shaped_by_values(graph: Graph) -> dict[TensorId, frozenset[int | None]]:
         depends = dependence(subgraph)
         for op in subgraph.operators:
             taken = {index: subgraph.tensors[index] for index in op.inputs if index != ABSENT}
-            causes = frozenset().union(*(depends[i] for i, t in taken.items() if _is_index(t)))
+            causes = frozenset().union(*(depends[i] for i, t in taken.items() if is_index(t)))
             before = max(map(open_dimensions, taken.values()), default=0)
             for index in op.outputs if causes and not op.callees else ():
                 if open_dimensions(subgraph.tensors[index]) > before:
@@ -131,7 +131,7 @@ def shaped_by_values(graph: Graph) -> dict[TensorId, frozenset[int | None]]:
 
 
 def cause_of(graph: Graph, subgraph: int, causes: frozenset[int | None]) -> str:
-    """Words for a set of `dependence` that is not empty."""
+    """Describe a set from `dependence` that is not empty."""
     if subgraph:
         return "values that change inside a loop or branch"
     places = sorted(place for place in causes if place is not None)

@@ -1,4 +1,4 @@
-"""What the project knows about one operator."""
+"""The types that define an operator: its computation, cases, tolerance and known bugs."""
 
 import functools
 import operator
@@ -68,7 +68,7 @@ class Context:
     def once(
         self, what: object, node: Node, weights: Sequence[Array], work_out: Callable[[], T]
     ) -> T:
-        """What `work_out` gave before, if it was for this very node and these very arrays."""
+        """Cache what `work_out` gives, while the node and the arrays are the same objects."""
         key, sources = (what, id(node.operator)), (node, *weights)
         if key not in self.cache or not all(map(operator.is_, self.cache[key][0], sources)):
             self.cache[key] = sources, work_out()
@@ -106,9 +106,9 @@ class Reproducer:
     """A case that tells whether a build has a bug whose wrong values cannot be bounded."""
 
     keys: Mapping[str, Any]
-    """As in vector YAML."""
+    """The case's keys, as in vector YAML."""
     shows: Callable[[Array, Array], bool]
-    """Given the right output and the device's: whether it is wrong in this bug's own way."""
+    """Given the right output and the device's, it says whether the error is this bug's own."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class KnownBug:
     reason: str
     applies: Callable[[Node], bool]
     elements: Callable[[Node, Sequence[Array]], Array] | None = None
-    """Given the input values, a mask of the first output's elements that may be wrong."""
+    """Given the input values, it marks the first output's elements that may be wrong."""
     max_error: float | None = None
     """The largest difference that the bug explains."""
     predict: Computation | None = None
@@ -172,7 +172,7 @@ class ErrorBound:
 
     reason: str
     bound: Callable[[Node, Sequence[Array], Array], Array]
-    """Given the input values and the first output, the absolute error allowed to each element."""
+    """Given the input values and an output, it gives each element's allowed absolute error."""
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ class OpSpec:
     name: str
 
     compute: Computation
-    """Outputs from input values, constants included; an absent input is an empty array.
+    """It takes the input values, constants included. An absent input is an empty array.
 
     After the outputs comes the new value of each input that is a variable tensor.
     It raises `Invalid` or `NotCovered` before it computes.
@@ -190,10 +190,10 @@ class OpSpec:
     """The keys of a case in vector YAML."""
 
     build: Callable[[Any, Stream], Example]
-    """The graph and inputs for a `params`. It also builds what must be refused."""
+    """It builds the graph and inputs for a `params`, also for a case that must be refused."""
 
     draw: Callable[[Chooser, int], dict[str, Any]]
-    """The YAML keys of a valid random case whose tensors hold about so many elements at most."""
+    """It draws the keys of a valid case whose tensors hold about so many elements at most."""
 
     dtypes: tuple[str, ...]
     """The values of `dtype` that `draw` gives."""
@@ -219,4 +219,4 @@ class OpSpec:
     """Some elements of its outputs may hold `Context.fill`."""
 
     in_tflm: bool = True
-    """False for what only `freeze` needs, to fold it away."""
+    """It is false for an operator that only `freeze` needs, to fold it away."""

@@ -35,9 +35,7 @@ def test_the_reference_equals_desktop_litert(name):
     cases = vectors_of(BUGS[name]) if name in BUGS else vectors(name)
     assert cases
     for case in cases:
-        (ours,), theirs = (
-            Interpreter(case.graph).invoke(case.samples[0].inputs),
-            on_the_desktop(case),
-        )
+        (ours,) = Interpreter(case.graph).invoke(case.samples[0].inputs)
+        theirs = on_the_desktop(case)
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
         np.testing.assert_allclose(ours, theirs, rtol=1e-6 if ours.dtype.kind == "f" else 0)

@@ -24,17 +24,17 @@ WITH_VALUES = [
 
 
 class Corrupting(Wrapper):
-    """It claims to be TFLM with any kernels, and spoils the right outputs in a way of its own."""
+    """It claims to be TFLM with any kernels, and corrupts the right outputs in a way of its own."""
 
     info = DeviceInfo("tflm", "", ("reference", "cmsis-nn"), None, "double")
 
-    def __init__(self, spoil):
-        self._spoil = spoil
+    def __init__(self, corrupt):
+        self._corrupt = corrupt
 
     def execute(self, job):
         interpreter = Interpreter(job.graph)
         runs = [interpreter.invoke(sample) for sample in job.samples]
-        return Execution(tuple(Invocation(tuple(map(self._spoil, run))) for run in runs))
+        return Execution(tuple(Invocation(tuple(map(self._corrupt, run))) for run in runs))
 
 
 def filled(output):
@@ -51,10 +51,10 @@ def scrambled(output):
     )
 
 
-@pytest.mark.parametrize("spoil", [filled, scrambled])
+@pytest.mark.parametrize("corrupt", [filled, scrambled])
 @pytest.mark.parametrize("name", WITH_VALUES)
-def test_other_wrong_values_under_a_bugs_conditions_fail(name, spoil, tmp_path):
-    judge = Checker(Corrupting(spoil), "board", Oracle(RigSettings(tmp_path)), CheckOptions())
+def test_other_wrong_values_under_a_bugs_conditions_fail(name, corrupt, tmp_path):
+    judge = Checker(Corrupting(corrupt), "board", Oracle(RigSettings(tmp_path)), CheckOptions())
     for case in [case for case in vectors_of(BUGS[name]) if not case.must_refuse][:2]:
         result = judge.check(replace(case, known_bugs=(name,)))
         assert result.status == "failed", (case.name, result.detail)

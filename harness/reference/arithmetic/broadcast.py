@@ -1,4 +1,4 @@
-"""Two shapes that stretch to one: aligned at the end, with each 1 repeated to fit."""
+"""Broadcasting: shapes are aligned at the end, and each axis of length 1 is repeated to fit."""
 
 import math
 from collections.abc import Sequence
@@ -9,15 +9,7 @@ from harness.core import limits
 from harness.core.errors import InputError
 from harness.model.graph import Array, Node, Shape, Tensor
 from harness.reference import rules
-from harness.reference.generate import choices
-from harness.reference.spec import Chooser, Invalid
-
-
-def check(first: Tensor, second: Tensor) -> Shape:
-    try:
-        return np.broadcast_shapes(first.shape, second.shape)
-    except ValueError:
-        raise Invalid(f"{first} and {second} do not broadcast") from None
+from harness.reference.spec import Invalid
 
 
 def common_shape(*shapes: Shape) -> Shape:
@@ -39,25 +31,9 @@ def operands(node: Node, values: Sequence[Array], dtypes: tuple[str, ...]) -> tu
 
 def shape_for_case(first: Tensor, second: Tensor) -> Shape:
     try:
-        shape = check(first, second)
+        shape = common_shape(first.shape, second.shape)
     except Invalid as error:
         hint = "Counted from the end, the lengths must be equal or 1."
         raise InputError(error.cause, hint) from None
     limits.TENSOR.check(math.prod(shape), "the output")
     return shape
-
-
-def draw_part(chooser: Chooser, whole: list[int]) -> list[int]:
-    """A shape that stretches to `whole`."""
-    kept = whole[chooser.integer(0, len(whole)) :] if choices.flag(chooser) else whole
-    return [1 if choices.flag(chooser) else length for length in kept]
-
-
-def draw_shapes(chooser: Chooser, budget: int) -> tuple[list[int], list[int]]:
-    """Equal shapes, or ones of which either or both must stretch."""
-    whole = choices.any_shape(chooser, budget, 1, 5)
-    stretched = chooser.pick(("neither", "neither", "second", "first", "both"))
-    return (
-        draw_part(chooser, whole) if stretched in ("first", "both") else whole,
-        draw_part(chooser, whole) if stretched in ("second", "both") else whole,
-    )

@@ -1,7 +1,7 @@
 """The exponential and its relatives in 32-bit fixed point, as the int8 kernels need them.
 
-Qn has n integer bits and 31 - n fraction bits. Results are Q0, where 1 is stood in for by the
-largest value. Every rounding is part of the definition, since outputs must match bit for bit.
+Qn has n integer bits and 31 - n fraction bits. Results are Q0, where the largest value
+stands for 1. Every rounding is part of the definition, since outputs must match bit for bit.
 """
 
 import math

@@ -38,9 +38,13 @@ class FixedFft:
     is_inverse: bool
 
     def __call__(self, given: Array) -> Array:
-        """Along the last axis. In a spectrum, real and imaginary parts take turns."""
+        """Transform along the last axis. A spectrum has real and imaginary parts interleaved."""
         z = np.stack([given[..., 0::2], given[..., 1::2]]).astype(np.int64)
-        z = self._complex(self._folded(z)) if self.is_inverse else self._unfolded(self._complex(z))
+        z = (
+            self._complex_fft(self._from_real_spectrum(z))
+            if self.is_inverse
+            else self._to_real_spectrum(self._complex_fft(z))
+        )
         return np.moveaxis(z, 0, -1).reshape(*given.shape[:-1], -1).astype(self.dtype)
 
     @property
@@ -56,11 +60,11 @@ class FixedFft:
     def _divided(self, z: Array, divisor: int) -> Array:
         return self._scaled(self._wrapped(z), self._one // divisor)
 
-    def _turned(self, z: Array, by: Array) -> Array:
+    def _complex_product(self, z: Array, by: Array) -> Array:
         return self._wrapped(self._scaled(z * by[0] + _times_i(z) * by[1], 1))
 
     def _phasors(self, angles: list[float]) -> Array:
-        """The standard library's functions, for a last bit decides where one gives a half."""
+        """Use `math` and not NumPy: the last bit decides how a value near a half is rounded."""
         turns = [angle if self.is_inverse else -angle for angle in angles]
         parts = [list(map(math.cos, turns)), list(map(math.sin, turns))]
         return np.asarray(np.floor(0.5 + self._one * np.array(parts)), np.int64)
@@ -75,16 +79,19 @@ class FixedFft:
         count = self.length // 2
         return self._phasors([math.pi * (k / count + 0.5) for k in range(1, count // 2 + 1)])
 
-    def _complex(self, z: Array) -> Array:
+    def _complex_fft(self, z: Array) -> Array:
         count = z.shape[-1]
         if count == 1:
             return z
         radix = next(radix for radix in RADICES if count % radix == 0)
         each, stride = count // radix, self.length // 2 // count
-        parts = self._complex(z.reshape(*z.shape[:-1], each, radix).swapaxes(-1, -2))
+        parts = self._complex_fft(z.reshape(*z.shape[:-1], each, radix).swapaxes(-1, -2))
         first, *rest = np.moveaxis(self._divided(parts, radix), -2, 0)
         places = stride * np.arange(each)
-        rest = [self._turned(part, self._twiddles[:, n * places]) for n, part in enumerate(rest, 1)]
+        rest = [
+            self._complex_product(part, self._twiddles[:, n * places])
+            for n, part in enumerate(rest, 1)
+        ]
         roots = self._twiddles[:, :: stride * each]
         return np.concatenate(self._butterfly(first, rest, roots), -1)
 
@@ -112,13 +119,13 @@ class FixedFft:
         return [first + outer + inner, *mirrored]
 
     def _mirror_terms(self, z: Array) -> tuple[Array, Array, Array]:
-        """The bins of the lower half but 0, with each one's even part and turned odd part."""
+        """The bins of the lower half but 0, with each one's even part and twiddled odd part."""
         bins = np.arange(1, self.length // 4 + 1)
         low = self._divided(z[..., bins], 2)
         high = self._divided(_conjugate(z[..., self.length // 2 - bins]), 2)
-        return bins, low + high, self._turned(low - high, self._half_twiddles)
+        return bins, low + high, self._complex_product(low - high, self._half_twiddles)
 
-    def _unfolded(self, z: Array) -> Array:
+    def _to_real_spectrum(self, z: Array) -> Array:
         """The spectrum of a real signal, from that of its samples taken in pairs."""
         bins, even, odd = self._mirror_terms(z)
         real, imaginary = self._divided(z[..., 0], 2)
@@ -128,7 +135,7 @@ class FixedFft:
         spectrum[..., self.length // 2 - bins] = _conjugate(even - odd).astype(np.int32) >> 1
         return spectrum
 
-    def _folded(self, spectrum: Array) -> Array:
+    def _from_real_spectrum(self, spectrum: Array) -> Array:
         bins, even, odd = self._mirror_terms(spectrum)
         lowest, highest = spectrum[0, ..., 0], spectrum[0, ..., -1]
         z = np.zeros((*spectrum.shape[:-1], self.length // 2), np.int64)

@@ -14,10 +14,10 @@ from harness.reference.spec import Context, ErrorBound, NotCovered
 
 TYPES = ("int8", "int16", "float32")
 QUANTIZED = ("int8", "int16")
-WHOLE = ("int32", "int64")
+INDEX_TYPES = ("int32", "int64")
 """The types of shapes and indices. They have no scale, and wrap around."""
 
-UNIT = 2.0**-24
+ROUNDOFF = 2.0**-24
 """The largest relative error of one float32 operation."""
 SUBNORMAL = 2.0**-149
 """The spacing of float32 near zero, where errors stop being relative."""
@@ -49,6 +49,11 @@ def scale(tensor: Tensor) -> float:
     return quantization(tensor).scale
 
 
+def stored_zero(tensor: Tensor) -> int:
+    """The stored value that stands for real zero. Unlike `quantization`, it checks nothing."""
+    return tensor.quantization.zero_point if tensor.quantization else 0
+
+
 def precision(node: Node, context: Context) -> type[np.floating[Any]]:
     """The type in which the kernel works out its multipliers. See `ratios`."""
     return np.float32 if node.operator.name in context.float32_ratios else np.float64
@@ -68,7 +73,7 @@ def require_symmetric_int16(*tensors: Tensor) -> None:
 
 
 def cover_same_quantization(*tensors: Tensor) -> None:
-    """For an operator that picks among stored values, and does not rescale them."""
+    """An operator that picks among stored values does not rescale them."""
     found = {tensor.quantization for tensor in tensors if tensor.dtype in QUANTIZED}
     rules.cover(len(found) <= 1, "inputs and output that differ in scale or zero point")
 
@@ -86,15 +91,20 @@ def steps(values: Array, tensor: Tensor) -> Array:
     return np.asarray(values.astype(np.int64) - quantization(tensor).zero_point)
 
 
-def real(values: Array, tensor: Tensor) -> Array:
-    """What the values stand for, in float64."""
+def steps_if_quantized(values: Array, tensor: Tensor) -> Array:
+    """A tensor without a scale gives zeros, for a builder that then needs only the shape."""
+    return steps(values, tensor) if tensor.quantization else np.zeros(tensor.shape)
+
+
+def dequantize(values: Array, tensor: Tensor) -> Array:
+    """The real numbers that the values stand for, in float64."""
     if tensor.quantization is None:
         return values.astype(np.float64)
     return np.asarray(steps(values, tensor) * scale(tensor))
 
 
 def quantize(reals: Array, tensor: Tensor) -> Array:
-    """The nearest stored values to float32 ones."""
+    """Round float32 values to the nearest stored ones."""
     with np.errstate(over="ignore"):
         nearest = round_half_away(reals / np.float32(scale(tensor))).astype(np.float64)
     return saturate(nearest + quantization(tensor).zero_point, tensor.dtype).astype(tensor.dtype)
@@ -112,7 +122,7 @@ def store(result: Array, tensor: Tensor, activation: str = "NONE") -> Array:
         result = result.astype(np.float32)
         low, high = np.array(ACTIVATIONS[activation], np.float32)
         return np.where(result < low, low, np.where(result > high, high, result))
-    if tensor.dtype in WHOLE:
+    if tensor.dtype in INDEX_TYPES:
         wrapped = np.asarray(result).astype(tensor.dtype)
         if activation == "NONE":
             return wrapped
@@ -124,7 +134,7 @@ def store(result: Array, tensor: Tensor, activation: str = "NONE") -> Array:
 
 @functools.lru_cache(1024)
 def _range(dtype: str, scales: Quantization | None, activation: str) -> tuple[int, int, int]:
-    """The zero point, and the least and the most that an activation lets through."""
+    """The zero point, and the lowest and highest stored values that an activation lets through."""
     tensor = Tensor(dtype, (), scales)
     low, high = quantize(np.array(ACTIVATIONS[activation], np.float32), tensor).tolist()
     return quantization(tensor).zero_point, low, high
@@ -140,20 +150,20 @@ def sum_error(magnitude: Array, roundings: Array | int) -> Array:
 
     `magnitude` is the sum of the terms' absolute values. It holds for any order of summing.
     """
-    return finite(magnitude * np.expm1(roundings * UNIT) + roundings * SUBNORMAL)
+    return finite(magnitude * np.expm1(roundings * ROUNDOFF) + roundings * SUBNORMAL)
 
 
 def _two_ulps(node: Node, values: Sequence[Array], output: Array) -> Array:
-    return finite(np.abs(output.astype(np.float64)) * 4 * UNIT + SUBNORMAL)
+    return finite(np.abs(output.astype(np.float64)) * 4 * ROUNDOFF + SUBNORMAL)
 
 
 LIBM = ErrorBound("C libraries give it to within two units in the last place", _two_ulps)
 
 
-def _nothing(node: Node, values: Sequence[Array], output: Array) -> Array:
+def _no_error(node: Node, values: Sequence[Array], output: Array) -> Array:
     return np.zeros(output.shape)
 
 
 EXACT = ErrorBound(
-    "IEEE 754 fixes the value, but not the bits of a NaN or which zero wins a comparison", _nothing
+    "IEEE 754 fixes the value, but not the bits of a NaN or which zero wins a comparison", _no_error
 )

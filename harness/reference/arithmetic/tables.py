@@ -13,6 +13,7 @@ from harness.model.graph import Array
 from harness.reference.arithmetic.fixedpoint import round_half_away, saturate, shift_ties_up
 
 SIGMOID_STEPS_PER_UNIT = 24
+SIGMOID_POSITION_BITS = 9
 _SEGMENTS = 512
 _SEGMENT_BITS = 7
 _INT16_SPAN = np.float32(65535)
@@ -81,3 +82,15 @@ def exp(position: Array) -> Array:
 def one_over_one_plus(position: Array) -> Array:
     """1 / (1 + x) with 15 fraction bits, where positions 0 to 65535 stand for x from 0 to 1."""
     return _interpolate(_reciprocal_entries(), position)
+
+
+def logistic(position: Array) -> Array:
+    """The logistic function with 15 fraction bits, at a position that has 9 and may be negative."""
+    upper = shift_ties_up(sigmoid(np.abs(position), SIGMOID_POSITION_BITS, 65534), 10)
+    return np.where(position < 0, 2**15 - upper, upper)
+
+
+def tanh(position: Array) -> Array:
+    """tanh, in the formats of `logistic`. One fraction bit less doubles the table's argument."""
+    upper = shift_ties_up(sigmoid(np.abs(position), SIGMOID_POSITION_BITS - 1, 65535), 8)
+    return np.asarray(np.sign(position) * (upper - 2**15))

@@ -1,8 +1,9 @@
 """What the known bugs of several operators have in common. Long lists have modules here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from harness.model.graph import Node
+from harness.model.graph import Node, Quantization
 from harness.reference import rules
 from harness.reference.spec import KnownBug
 
@@ -54,3 +55,22 @@ def shape_limit(op: str, place: int) -> KnownBug:
 
 def named(op: str, what: str) -> str:
     return f"{op.lower().replace('_', '-')}-{what}"
+
+
+def is_quantized(node: Node) -> bool:
+    return rules.output(node).dtype in ("int8", "int16")
+
+
+def with_options(node: Node, **options: object) -> Node:
+    return replace(node, operator=replace(node.operator, options={**node.options, **options}))
+
+
+def with_first_scales(node: Node) -> Node:
+    """The node as a kernel sees it that takes the first scale and zero point for all channels."""
+    inputs = tuple(
+        replace(tensor, quantization=Quantization(each.scales[:1], each.zero_points[:1]))
+        if tensor and (each := tensor.quantization)
+        else tensor
+        for tensor in node.inputs
+    )
+    return replace(node, inputs=inputs)

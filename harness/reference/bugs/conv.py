@@ -62,8 +62,8 @@ def _all_in_32_bits(node: Node, values: Sequence[Array], context: Context) -> li
     def sums(node: Node, image: Array, weights: Array) -> Array:
         return convolve(node.options, image, weights).astype(np.int64).astype(np.int32)
 
-    narrow = replace(node.operator, options={**node.options, "quantized_bias_type": "int32"})
-    return replace(CONV, sums=sums).compute(replace(node, operator=narrow), values, context)
+    narrow = bugs.with_options(node, quantized_bias_type="int32")
+    return replace(CONV, sums=sums).compute(narrow, values, context)
 
 
 def _miscounts_columns(node: Node) -> bool:
@@ -79,7 +79,7 @@ def _last_filter_of_paired_pixels(node: Node, values: Sequence[Array]) -> Array:
 
 
 def _row_padding(node: Node) -> int:
-    """Both sides' together, in the int8 kernel for a single row; 0 in any other kernel."""
+    """The padding of both sides, if the int8 kernel for a single row runs, and otherwise 0."""
     source, weights = rules.inputs(node, 2, optional=1)
     stride, dilation = (node.options.get(key, 1) for key in ("stride_w", "dilation_w_factor"))
     is_row = source.shape[1] == weights.shape[1] == dilation == _groups(node) == 1

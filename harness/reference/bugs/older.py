@@ -5,12 +5,11 @@ others. The dates are those on which upstream changed.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from harness.model.graph import Array, Node, Quantization
-from harness.reference import rules
+from harness.reference import bugs, rules
 from harness.reference.arithmetic import numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier, round_half_away
 from harness.reference.registry import operators
@@ -26,18 +25,14 @@ def _older(
     )
 
 
-def _is_quantized(node: Node) -> bool:
-    return rules.output(node).dtype in ("int8", "int16")
-
-
 def _sums(node: Node, values: Sequence[Array]) -> tuple[Array, int]:
-    """Of the stored values, with the number of terms in each."""
+    """The sums of the stored values, and the number of terms in each."""
     axes = tuple({axis % values[0].ndim for axis in values[1].ravel().tolist() if values[0].ndim})
     sums = values[0].sum(axes, np.int64, keepdims=node.options.get("keep_dims", False))
     return np.asarray(sums), values[0].size // sums.size
 
 
-def _ends(node: Node) -> tuple[Quantization, Quantization]:
+def _quantizations(node: Node) -> tuple[Quantization, Quantization]:
     source = rules.inputs(node, 2)[0]
     return numbers.quantization(source), numbers.quantization(rules.output(node))
 
@@ -46,15 +41,15 @@ def _is_over_an_image(node: Node) -> bool:
     source, axes = rules.inputs(node, 2)
     is_spatial = axes.data is not None and sorted(axes.data.ravel().tolist()) == [1, 2]
     keeps_dims = bool(node.options.get("keep_dims"))
-    return _is_quantized(node) and len(source.shape) == 4 and is_spatial and keeps_dims
+    return bugs.is_quantized(node) and len(source.shape) == 4 and is_spatial and keeps_dims
 
 
 def _is_rescaled(node: Node) -> bool:
-    return len(set(_ends(node))) == 2
+    return len(set(_quantizations(node))) == 2
 
 
 def _rescale_then_divide(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
-    (sums, count), (given, made) = _sums(node, values), _ends(node)
+    (sums, count), (given, made) = _sums(node, values), _quantizations(node)
     multiplier = Multiplier.of(given.scale / made.scale)
     scaled = multiplier.apply(sums - count * given.zero_point, context.rounding)
     return [numbers.store(round_half_away(scaled / count).astype(np.int64), rules.output(node))]
@@ -66,7 +61,7 @@ def _truncate(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
 
 
 def _in_float32(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
-    (sums, count), (given, made) = _sums(node, values), _ends(node)
+    (sums, count), (given, made) = _sums(node, values), _quantizations(node)
     scale = np.float32(given.scale) / np.float32(made.scale)
     offset, dtype = np.float32(-given.zero_point) * scale, rules.output(node).dtype
     if node.operator.name == "SUM":
@@ -76,14 +71,13 @@ def _in_float32(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
     return [numbers.store(steps.astype(np.int64), rules.output(node))]
 
 
-def _as_today(node: Node, values: Sequence[Array], context: Context) -> Sequence[Array]:
+def _as_reference(node: Node, values: Sequence[Array], context: Context) -> Sequence[Array]:
     return operators()[node.operator.name].compute(node, values, context)
 
 
 def _ignoring(name: str, option: str, neutral: object, until: str) -> KnownBug:
     def compute(node: Node, values: Sequence[Array], context: Context) -> Sequence[Array]:
-        operator = replace(node.operator, options={**node.options, option: neutral})
-        return _as_today(replace(node, operator=operator), values, context)
+        return _as_reference(bugs.with_options(node, **{option: neutral}), values, context)
 
     def applies(node: Node) -> bool:
         return bool(node.options.get(option, neutral) != neutral)
@@ -94,16 +88,6 @@ def _ignoring(name: str, option: str, neutral: object, until: str) -> KnownBug:
 def _has_weights_per_channel(node: Node) -> bool:
     quantization = rules.inputs(node, 2, optional=1)[1].quantization
     return quantization is not None and len(quantization.scales) > 1
-
-
-def _with_first_scale(node: Node, values: Sequence[Array], context: Context) -> Sequence[Array]:
-    inputs = tuple(
-        replace(tensor, quantization=Quantization(each.scales[:1], each.zero_points[:1]))
-        if tensor and (each := tensor.quantization)
-        else tensor
-        for tensor in node.inputs
-    )
-    return _as_today(replace(node, inputs=inputs), values, context)
 
 
 MEAN = (
@@ -118,14 +102,14 @@ MEAN = (
         "mean-truncates",
         "2023-04-18",
         "MEAN rounds towards zero where input and output have the same scale and zero point",
-        lambda node: _is_quantized(node) and not _is_rescaled(node),
+        lambda node: bugs.is_quantized(node) and not _is_rescaled(node),
         _truncate,
     ),
     _older(
         "mean-in-float32",
         "2023-03-01",
         "MEAN rescales in float32",
-        lambda node: _is_quantized(node) and _is_rescaled(node),
+        lambda node: bugs.is_quantized(node) and _is_rescaled(node),
         _in_float32,
     ),
 )
@@ -134,7 +118,7 @@ SUM = _older(
     "sum-in-float32",
     "2023-03-01",
     "SUM rescales in float32, and does not saturate",
-    _is_quantized,
+    bugs.is_quantized,
     _in_float32,
 )
 FULLY_CONNECTED = _older(
@@ -142,7 +126,7 @@ FULLY_CONNECTED = _older(
     "2024-05-29",
     "the first scale of per-channel weights is taken for all channels",
     _has_weights_per_channel,
-    _with_first_scale,
+    lambda node, values, context: _as_reference(bugs.with_first_scales(node), values, context),
 )
 RESIZE_NEAREST_NEIGHBOR = _ignoring(
     "resize-nearest-ignores-half-pixel", "half_pixel_centers", False, "2026-02-10"

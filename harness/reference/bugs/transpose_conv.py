@@ -16,7 +16,7 @@ from harness.reference.spec import Context, KnownBug, Reproducer, Symptom
 
 
 @dataclass(frozen=True)
-class _Rolling:
+class _RollingBuffer:
     """How CMSIS-NN's int8 kernel, which keeps a rolling buffer of rows, sees an operator."""
 
     image: Shape
@@ -24,14 +24,14 @@ class _Rolling:
     across: windows.Slide
 
     @classmethod
-    def of(cls, node: Node) -> "_Rolling":
+    def of(cls, node: Node) -> "_RollingBuffer":
         _, weights, source = rules.inputs(node, 3, optional=1)
         slides = windows.slides(node.options, node.outputs[0].shape, weights.shape[1:3])
         return cls(source.shape, *slides)
 
     @property
     def strides_past_padding(self) -> int:
-        """In rows of the output. It writes that many before it looks at the output's height."""
+        """How many rows of the output it writes before it looks at the output's height."""
         return self.image[1] * self.down.stride - self.down.margins[0]
 
     @property
@@ -58,11 +58,11 @@ class _Rolling:
         return self.across.stride > max(self.across.size, self.down.stride)
 
 
-def _when_rolling(test: Callable[[_Rolling], bool]) -> Callable[[Node], bool]:
+def _when_rolling(test: Callable[[_RollingBuffer], bool]) -> Callable[[Node], bool]:
     """Deep inputs with small strides take another way, through the plain convolution."""
 
     def applies(node: Node) -> bool:
-        seen = _Rolling.of(node)
+        seen = _RollingBuffer.of(node)
         is_rolling = seen.image[-1] <= 16 or max(seen.down.stride, seen.across.stride) > 2
         return node.outputs[0].dtype == "int8" and is_rolling and test(seen)
 
@@ -74,13 +74,12 @@ def _unclamped(node: Node, values: Sequence[Array], context: Context) -> list[Ar
 
 
 def _without_activation(node: Node) -> Node:
-    plain = {**node.options, "fused_activation_function": "NONE"}
-    return replace(node, operator=replace(node.operator, options=plain))
+    return bugs.with_options(node, fused_activation_function="NONE")
 
 
 def _from_too_far_down(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
     """It sums one row more than the output has, and starts as many down as the input lacks."""
-    seen = _Rolling.of(node)
+    seen = _RollingBuffer.of(node)
     lacking, height = -seen.strides_past_padding, seen.down.length
 
     def sums(node: Node, image: Array, weights: Array) -> Array:
@@ -95,7 +94,7 @@ def _with_rows_lost(node: Node, values: Sequence[Array], context: Context) -> li
 
     All later ones move up with it. Each batch is as many rows short, and the next follows at once.
     """
-    seen, shape = _Rolling.of(node), node.outputs[0].shape
+    seen, shape = _RollingBuffer.of(node), node.outputs[0].shape
     first = math.ceil(seen.down.margins[0] / seen.down.stride)
     lost = first * seen.down.stride - seen.down.margins[0]
 
@@ -112,7 +111,7 @@ def _with_rows_lost(node: Node, values: Sequence[Array], context: Context) -> li
 
 def _out_of_reach(node: Node, values: Sequence[Array]) -> Array:
     """With a wrong height, later batches start at a wrong place. Its other bugs may add to it."""
-    seen, context = _Rolling.of(node), Context("double")
+    seen, context = _RollingBuffer.of(node), Context("double")
     other = _from_too_far_down if seen.pads_beyond_the_input() else _unclamped
     (right,) = TRANSPOSED.compute(node, values, context)
     wrong: Array = other(node, values, context)[0] != right
@@ -136,7 +135,7 @@ TRANSPOSE_CONV_BUGS = (
         ("wrong-value",),
         "the int8 kernel loses rows when the padding above is no multiple of the stride, as for a "
         "4x4 filter with stride 2. CMSIS-NN 4a8f5b5d has the fix, but TFLM pins an earlier one",
-        _when_rolling(_Rolling.pads_part_of_a_stride),
+        _when_rolling(_RollingBuffer.pads_part_of_a_stride),
         predict=_with_rows_lost,
     ),
     _cmsis_bug(
@@ -144,7 +143,7 @@ TRANSPOSE_CONV_BUGS = (
         ("wrong-value",),
         "the int8 kernel starts too far down when the padding above is more strides than the input "
         "has rows",
-        _when_rolling(_Rolling.pads_beyond_the_input),
+        _when_rolling(_RollingBuffer.pads_beyond_the_input),
         predict=_from_too_far_down,
     ),
     _cmsis_bug(
@@ -152,7 +151,7 @@ TRANSPOSE_CONV_BUGS = (
         ("wrong-value", "crash"),
         "the int8 kernel takes the output to end with a whole stride or filter, so for another "
         "size it writes too many rows or too few, or reads past a row",
-        _when_rolling(_Rolling.misjudges_size),
+        _when_rolling(_RollingBuffer.misjudges_size),
         _out_of_reach,
     ),
     _cmsis_bug(
@@ -160,7 +159,7 @@ TRANSPOSE_CONV_BUGS = (
         ("wrong-value", "crash"),
         "the width of the int8 kernel's scratch buffer is worked out from the vertical stride, so "
         "a larger horizontal one overruns it",
-        _when_rolling(_Rolling.lacks_scratch),
+        _when_rolling(_RollingBuffer.lacks_scratch),
         # Wrong values are no sign of it. It shows as damage beyond the buffer.
         reproducer=Reproducer(
             {"shape": [1, 2, 2, 2], "filter": [2, 1], "stride": [1, 4]}, lambda *_: False

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from harness.core.errors import InputError
 from harness.model.graph import ABSENT, Array, Graph, Operator, Quantization, Tensor
-from harness.reference.generate.params import Dims, DType
+from harness.reference.generate.params import SCALED_TYPES, Dims, DType
 from harness.reference.spec import Example
 
 _Count = Annotated[int, Field(ge=0, le=64)]
@@ -120,7 +120,7 @@ def _changed(tensor: Tensor, dtype: str | None, shape: tuple[int, ...] | None) -
     if dtype is not None:
         # A quantized type without a scale would be refused for that, and not for the rule meant.
         scaled = tensor.quantization or Quantization((1.0,), (0,))
-        quantized = dtype in ("int8", "uint8", "int16")
+        quantized = dtype in SCALED_TYPES
         tensor = replace(tensor, dtype=dtype, quantization=scaled if quantized else None)
     return tensor if tensor.data is None else replace(tensor, data=_fitted(tensor.data, tensor))
 

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field
 from harness.core.fields import lower, upper
 from harness.model.graph import Array, Shape, Tensor
 from harness.reference.generate import choices
-from harness.reference.generate.params import Params, draw_quantization
+from harness.reference.generate.params import SCALED_TYPES, Params, draw_quantization
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser
 
@@ -38,7 +38,7 @@ class Rescaled(Params):
         Its range may be a tenth too narrow, so that clamping is tested as well.
         """
         dtype = dtype or self.dtype
-        if dtype not in ("int8", "uint8", "int16"):
+        if dtype not in SCALED_TYPES:
             return Tensor(dtype, reals.shape)
         limits = np.iinfo(dtype)
         margin = float(stream.uniform(0.9, 1.1, ()))
@@ -61,7 +61,7 @@ class Rescaled(Params):
         return Tensor(dtype, reals.shape, draw_quantization(dtype, stream, scale, zero_point))
 
     def output_like(self, usual: Tensor, shape: Shape, stream: Stream) -> Tensor:
-        """For an operator whose output has a set quantization: `usual`, unless the keys differ."""
+        """An output with the quantization that the operator prescribes, unless keys override it."""
         if usual.quantization is None:
             return Tensor(usual.dtype, shape)
         scale = self.output_scale or usual.quantization.scale
@@ -91,7 +91,7 @@ def draw_numbers(
 
 
 def draw_output(chooser: Chooser, keys: Mapping[str, Any]) -> dict[str, Any]:
-    """Sometimes an output zero point; not with a drawn input one, lest all results saturate."""
+    """Sometimes draw an output zero point. With a drawn input one, all results could saturate."""
     dtype = keys.get("output_dtype", keys["dtype"])
     if dtype not in ("int8", "uint8") or "scale" in keys or not choices.flag(chooser):
         return {}
@@ -99,11 +99,11 @@ def draw_output(chooser: Chooser, keys: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def draw_ties(chooser: Chooser, dtype: str, *scales: str) -> dict[str, Any]:
-    """Now and then, keys that put many results halfway between two outputs.
+    """Sometimes draw keys that put many results halfway between two outputs.
 
     `scales` names the keys of the operator's other scales.
     """
-    if dtype not in ("int8", "uint8", "int16") or chooser.integer(0, 4) < 4:
+    if dtype not in SCALED_TYPES or chooser.integer(0, 4) < 4:
         return {}
     ones = dict.fromkeys(("scale", *scales), 1.0)
     return {**ones, "values": "small", "zero_point": 0, "output_scale": chooser.pick((2.0, 4.0))}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from harness.reference.generate.params import SCALED_TYPES
 from harness.reference.spec import Chooser, T
 
 SMALL = 5
@@ -40,8 +41,8 @@ def rarely(chooser: Chooser) -> bool:
     return chooser.integer(0, 7) == 7
 
 
-def deep(chooser: Chooser, limit: int) -> int:
-    """The upper half of what fits: long enough for narrow accumulators and blocked loops."""
+def large(chooser: Chooser, limit: int) -> int:
+    """A length in the upper half of what fits, for narrow accumulators and blocked loops."""
     return chooser.integer(max(1, limit // 2), max(1, limit))
 
 
@@ -49,7 +50,7 @@ def small(chooser: Chooser, limit: int = SMALL) -> int:
     return chooser.integer(1, max(1, min(SMALL, limit)))
 
 
-def tail(chooser: Chooser, limit: int) -> int:
+def near_vector_width(chooser: Chooser, limit: int) -> int:
     """A length that just fills a vector register, or leaves a few elements over or under."""
     return max(1, min(limit, chooser.pick(_LANES) + chooser.pick((0, 1, -1, 2, 3))))
 
@@ -60,7 +61,7 @@ def long(chooser: Chooser, limit: int) -> int:
 
 def extent(chooser: Chooser, limit: int) -> int:
     """One length from 1 to `limit`: small, a vector tail, or up to hundreds."""
-    return chooser.pick((small, tail, long))(chooser, limit)
+    return chooser.pick((small, near_vector_width, long))(chooser, limit)
 
 
 def shape(chooser: Chooser, rank: int, budget: int) -> list[int]:
@@ -69,7 +70,7 @@ def shape(chooser: Chooser, rank: int, budget: int) -> list[int]:
         return given
     if rank == 0:
         return []
-    style = chooser.pick((small, tail, long))
+    style = chooser.pick((small, near_vector_width, long))
     first = chooser.integer(0, rank - 1) if style is long else rank - 1
     dims = [1] * rank
     dims[first] = style(chooser, budget)
@@ -92,13 +93,13 @@ def axis(chooser: Chooser, rank: int) -> int:
 
 
 def scale(chooser: Chooser, low: int = -20, high: int = 8) -> float:
-    """From 2**low to just under 2**(high + 1). Powers of two put products on rounding ties."""
+    """It lies from 2**low to under 2**(high + 1). Powers of two put products on rounding ties."""
     exponents = sorted(range(low, high + 1), key=lambda exponent: abs(exponent + 4))
     return math.ldexp(chooser.pick((1.0, 1.5, 1.1, 1.37, 1.999)), chooser.pick(exponents))
 
 
 def zero_point(chooser: Chooser, dtype: str) -> int:
-    """Often an end of the type. TFLM's int16 is symmetric."""
+    """It is often an end of the type. TFLM's int16 is symmetric."""
     if dtype not in ("int8", "uint8"):
         return 0
     limits = np.iinfo(dtype)
@@ -109,8 +110,8 @@ def zero_point(chooser: Chooser, dtype: str) -> int:
 def quantization(
     chooser: Chooser, dtype: str, prefix: str = "", low: int = -20, high: int = 8
 ) -> dict[str, Any]:
-    """No keys, which leaves ordinary values; or `scale` and `zero_point`, which may be extreme."""
-    if dtype not in ("int8", "uint8", "int16") or not flag(chooser):
+    """Draw either no keys, which leaves ordinary values, or a possibly extreme quantization."""
+    if dtype not in SCALED_TYPES or not flag(chooser):
         return {}
     return {
         f"{prefix}scale": scale(chooser, low, high),
@@ -123,9 +124,25 @@ def values(chooser: Chooser, special: bool = False) -> str:
     return chooser.pick(("random", "small", "extremes", *(("special",) if special else ())))
 
 
-def moved(chooser: Chooser, dtypes: tuple[str, ...]) -> dict[str, Any]:
-    """`dtype` and `values` for an operator that only moves data: distinct values tell most."""
+def type_and_values(chooser: Chooser, dtypes: tuple[str, ...]) -> dict[str, Any]:
+    """Draw the keys for an operator that only moves data, where distinct values show the most."""
     dtype = chooser.pick(dtypes)
     if dtype == "float32" and flag(chooser):
         return {"dtype": dtype, "values": "special"}
     return {"dtype": dtype}
+
+
+def broadcastable(chooser: Chooser, whole: list[int]) -> list[int]:
+    """A shape that broadcasts to `whole`."""
+    kept = whole[chooser.integer(0, len(whole)) :] if flag(chooser) else whole
+    return [1 if flag(chooser) else length for length in kept]
+
+
+def broadcast_pair(chooser: Chooser, budget: int) -> tuple[list[int], list[int]]:
+    """Equal shapes, or ones of which either or both must be broadcast."""
+    whole = any_shape(chooser, budget, 1, 5)
+    stretched = chooser.pick(("neither", "neither", "second", "first", "both"))
+    return (
+        broadcastable(chooser, whole) if stretched in ("first", "both") else whole,
+        broadcastable(chooser, whole) if stretched in ("second", "both") else whole,
+    )

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 from flatbuffers import flexbuffers
 
-from harness.model.graph import Graph, Tensor
+from harness.model.graph import Tensor
 from harness.model.schema import TYPE_CODES
 from harness.reference.generate.params import Count, DType, Params, draw_values
-from harness.reference.generate.single import Fed, single
+from harness.reference.generate.single import Fed, as_custom, single
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Example
 
@@ -24,7 +24,7 @@ class CustomParams(Params):
     dtype: DType = "int16"
 
     def plain_input(self, stream: Stream) -> Fed:
-        """Without a scale."""
+        """The first input, with no scale or zero point."""
         values = draw_values(self.dtype, self.shape, stream, self.values)
         return Tensor(self.dtype, self.shape), values
 
@@ -33,14 +33,12 @@ class CustomParams(Params):
     ) -> Example:
         options: Mapping[str, Any] = {key: getattr(self, key) for key in self.OPTIONS} | more
         options = {**options, "T": TYPE_CODES[self.dtype]} if self.TYPED else options
-        plain = single(name, inputs, outputs)
-        main, stored = plain.graph.main, bytes(flexbuffers.Dumps(dict(sorted(options.items()))))
-        operator = replace(main.operators[0], is_custom=True, custom_options=stored)
-        return replace(plain, graph=Graph((replace(main, operators=(operator,)),)))
+        stored = bytes(flexbuffers.Dumps(dict(sorted(options.items()))))
+        return as_custom(single(name, inputs, outputs), stored)
 
 
 class SequenceParams(CustomParams):
-    """For an operator that has one input, and keeps state."""
+    """The keys of an operator that has one input and keeps state."""
 
     invokes: Count = 4
 

@@ -50,9 +50,9 @@ class _Draft:
         self._fed.append(values)
         return self._builder.input(tensor)
 
-    def inputs(self, turn: int = 0) -> list[int]:
-        """The operator's, with their values moved on by so many places."""
-        pairs = zip(self._main.inputs, rotated(self._sample, turn), strict=True)
+    def inputs(self, shift: int = 0) -> list[int]:
+        """Add the operator's inputs, with their values rotated by `shift` places."""
+        pairs = zip(self._main.inputs, rotated(self._sample, shift), strict=True)
         return [self._input(self._main.tensors[i], values) for i, values in pairs]
 
     def operate(self, inputs: Sequence[int]) -> tuple[int, ...]:
@@ -101,18 +101,18 @@ def _unread_output(draft: _Draft) -> Sequence[int]:
     head, _ = draft.split(noise)
     first, *_ = draft.operate(inputs)
     _, tail = draft.split(noise)
-    draft.operate(draft.inputs(turn=1))
+    draft.operate(draft.inputs(shift=1))
     return first, head, tail
 
 
 def _unread_input(draft: _Draft) -> Sequence[int]:
-    """One on either side, as the inputs may be written in any order."""
+    """There is an unread input on either side, as inputs may be written in any order."""
     _, inputs, _ = draft.noise(), draft.inputs(), draft.noise()
     return draft.operate(inputs)
 
 
 def _read_twice(draft: _Draft) -> Sequence[int]:
-    """By two operators, and by one: `x + x`, where the operator has two inputs that are alike."""
+    """Two operators read one tensor, and one reads it twice if its inputs are alike: `x + x`."""
     inputs, noise = draft.inputs(), draft.noise()
     first, doubled = draft.operate(inputs), draft.join(noise, noise)
     again = [inputs[0] if draft.are_alike(inputs[0], each) else each for each in inputs]
@@ -120,26 +120,26 @@ def _read_twice(draft: _Draft) -> Sequence[int]:
 
 
 def _input_is_output(draft: _Draft) -> Sequence[int]:
-    """One that the operator reads, and one that only passes through."""
+    """One such input is read by the operator, and another only passes through."""
     inputs = draft.inputs()
     return inputs[0], *draft.operate(inputs), draft.rotate(draft.noise()), draft.noise()
 
 
 def _branches(draft: _Draft) -> Sequence[int]:
     short, long = draft.split(draft.noise())
-    left, right = (draft.operate(draft.inputs(turn))[0] for turn in range(2))
+    left, right = (draft.operate(draft.inputs(shift))[0] for shift in range(2))
     return draft.join(left, right), draft.join(draft.rotate(long), short)
 
 
 def _long_lived(draft: _Draft) -> Sequence[int]:
-    """Skip connections as in a U-Net, round all of which an input and an output wait."""
+    """An input and an output stay alive across skip connections like those of a U-Net."""
     early, rest, skips = draft.operate(draft.inputs())[0], draft.noise(), []
     for _ in range(3):
         skip, rest = draft.split(draft.join(rest, rest))
         skips.append(skip)
     for skip in reversed(skips):
         rest = draft.join(rest, skip)
-    return draft.join(draft.operate(draft.inputs(turn=1))[0], early), rest
+    return draft.join(draft.operate(draft.inputs(shift=1))[0], early), rest
 
 
 GRAPHS: dict[str, Callable[[_Draft], Sequence[int]]] = {

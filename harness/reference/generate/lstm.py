@@ -28,19 +28,19 @@ class LstmParams(calibrate.ArithmeticParams):
     units: Annotated[int, Field(ge=1, le=1024)] = 4
     time_major: bool = False
     cell_clip: Annotated[float, Field(ge=0, le=1e6)] = 10
-    """0 for none."""
+    """A value of 0 turns clipping off."""
     cell_bits: Annotated[int, Field(ge=0, le=24)] = 11
     """The fraction bits of an integer cell."""
     spread: Annotated[float, Field(gt=0, le=64)] = 1.5
     """About how far from 0 each half of a gate's sum lies. From 8 on, an integer gate saturates."""
     weights: Annotated[Literal["random", "small", "one-hot"], BeforeValidator(lower)] = "random"
-    """For integers. `small` has multipliers of 3/8, so that the rounding of each sum shows. With
+    """In integers, `small` has multipliers of 3/8, so that the rounding of each sum shows. With
     `one-hot`, the first four features are every unit's input, forget, cell and output gates."""
     invokes: Count = 1
 
 
 def _gate_weights(params: LstmParams, stream: Stream, depth: int, reach: float) -> Tensor:
-    """For inputs that are uniform up to `reach`."""
+    """Draw weights that suit inputs which are uniform up to `reach`."""
     shape = (params.units, depth)
     largest = 3 * params.spread / (reach * math.sqrt(depth)) * float(stream.uniform(0.7, 1, ()))
     if params.dtype == "float32":
@@ -66,15 +66,11 @@ def _chosen_weights(
     def made(gate: int, tensor: Tensor, most: int) -> Tensor:
         shape = (params.units, tensor.shape[-1])
         if params.weights == "small":
-            data, scale = (
-                stream.integers(-most, most, shape),
-                0.375 * _GATE_STEP / numbers.scale(tensor),
-            )
+            data = stream.integers(-most, most, shape)
+            scale = 0.375 * _GATE_STEP / numbers.scale(tensor)
         else:
-            data, scale = (
-                np.broadcast_to((np.arange(shape[1]) == gate) & (tensor is source), shape),
-                1,
-            )
+            data = np.broadcast_to((np.arange(shape[1]) == gate) & (tensor is source), shape)
+            scale = 1
         return Tensor("int8", shape, Quantization((scale,), (0,)), data.astype(np.int8))
 
     return [made(gate, *each) for each in ((source, 4), (hidden, 1)) for gate in range(4)]
@@ -82,7 +78,7 @@ def _chosen_weights(
 
 def build(params: LstmParams, stream: Stream) -> Example:
     source, first = params.first_input(stream)
-    reach = float(np.abs(numbers.real(first, source)).max()) or 1.0
+    reach = float(np.abs(numbers.dequantize(first, source)).max()) or 1.0
     if params.dtype == "int16":
         # TFLM scales a 64-bit sum by less than 128, which bounds the weights for a tiny input.
         reach = max(reach, params.spread * numbers.scale(source))

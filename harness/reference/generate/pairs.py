@@ -18,9 +18,9 @@ Combine: TypeAlias = Callable[[Array, Array], Array]
 
 class PairParams(calibrate.Rescaled):
     other_shape: Dims | None = None
-    """Without it, the first input's."""
+    """It defaults to the first input's."""
     other_values: Pattern | tuple[float, ...] | None = None
-    """Without it, the first input's pattern."""
+    """It defaults to the first input's pattern."""
     other_constant: bool = False
 
     def other_input(self, stream: Stream, quantization: Quantization | None) -> Fed:
@@ -46,7 +46,9 @@ class ScaledPairParams(PairParams):
         shape = broadcast.shape_for_case(first[0], second[0])
         if self.dtype not in numbers.QUANTIZED:
             return Tensor(self.dtype, shape)
-        reals = combine(numbers.real(first[1], first[0]), numbers.real(second[1], second[0]))
+        reals = combine(
+            numbers.dequantize(first[1], first[0]), numbers.dequantize(second[1], second[0])
+        )
         return self.fitted_output(np.asarray(reals), stream, finest)
 
 
@@ -55,14 +57,14 @@ class ActivatedPairParams(ScaledPairParams):
 
 
 def scales(*inputs: Fed) -> list[float]:
-    """1 for an input that has none."""
+    """An input without a scale counts as 1."""
     return [tensor.quantization.scale if tensor.quantization else 1.0 for tensor, _ in inputs]
 
 
 def draw_pair(dtypes: tuple[str, ...], chooser: Chooser, budget: int) -> dict[str, Any]:
     """The keys of `PairParams`."""
     keys = calibrate.draw_numbers(chooser, chooser.pick(dtypes), any_float=True)
-    shape, other = broadcast.draw_shapes(chooser, budget)
+    shape, other = choices.broadcast_pair(chooser, budget)
     return keys | {"shape": shape, "other_shape": other, "other_constant": choices.flag(chooser)}
 
 

@@ -17,6 +17,8 @@ DType: TypeAlias = Annotated[
     ],
     BeforeValidator(lower),
 ]
+SCALED_TYPES = ("int8", "uint8", "int16")
+"""The types that have a scale and a zero point."""
 INT32_MAX = 2**31 - 1
 Int32: TypeAlias = Annotated[int, Field(ge=-INT32_MAX - 1, le=INT32_MAX)]
 Length: TypeAlias = Annotated[int, Field(ge=0, le=INT32_MAX)]
@@ -61,7 +63,7 @@ def draw_quantization(
     dtype: str, stream: Stream, scale: float | None = None, zero_point: int | None = None
 ) -> Quantization | None:
     """Spread the type over a few units around zero, as a converter would. int16 is symmetric."""
-    if dtype not in ("int8", "uint8", "int16"):
+    if dtype not in SCALED_TYPES:
         return None
     limits = np.iinfo(dtype)
     drawn_scale = float(stream.uniform(2, 2 * _FLOAT_RANGE, ())) / (limits.max - limits.min)
@@ -103,9 +105,9 @@ def draw_values(
     return _choose(ends, shape, stream)
 
 
-def rotated(inputs: Sequence[Array], turn: int) -> tuple[Array, ...]:
-    """The same values so many places further on, which keeps most cases valid."""
-    return tuple(np.roll(values, turn) if turn else values for values in inputs)
+def rotated(inputs: Sequence[Array], shift: int) -> tuple[Array, ...]:
+    """Rotate the values of each input, which keeps most cases valid."""
+    return tuple(np.roll(values, shift) if shift else values for values in inputs)
 
 
 def _choose(pool: Array, shape: Shape, stream: Stream) -> Array:

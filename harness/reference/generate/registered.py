@@ -9,11 +9,11 @@ import numpy as np
 from flatbuffers import flexbuffers
 
 from harness.core.errors import HilError, InputError
-from harness.model.graph import Array, Graph, Node, Tensor, describe
+from harness.model.graph import Array, Node, Tensor, describe
 from harness.model.schema import OP_CODES
 from harness.reference.generate import calibrate, choices
 from harness.reference.generate.params import Count, Dims, DType, draw_quantization
-from harness.reference.generate.single import single
+from harness.reference.generate.single import as_custom, single
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, OpSpec
 
@@ -23,12 +23,12 @@ _DTYPES = ("float32", "int8", "int16", "int32")
 
 
 class RegisteredParams(calibrate.Rescaled):
-    """The outputs are as many, and have the shapes, that the reference returns."""
+    """The number and shapes of the outputs follow from what the reference returns."""
 
     count: Count = 1
     """How many inputs it has."""
     other_shape: Dims | None = None
-    """That of each input after the first. Without it, the first one's."""
+    """The shape of each input after the first. It defaults to the first one's."""
     output_dtype: DType | None = None
     options: dict[str, bool | int | float | str] = {}  # noqa: RUF012 - pydantic copies it
     """The operator gets them as a FlexBuffer map."""
@@ -39,7 +39,7 @@ class Registered:
     name: str
     function: Function
     keys: Mapping[str, Any]
-    """Those of vector YAML that every random case has."""
+    """The vector keys that every random case has."""
 
     def _call(self, inputs: Sequence[Array], node: Node) -> list[Array]:
         # Copies, so that a function that works in place cannot change what the device is sent.
@@ -67,12 +67,8 @@ class Registered:
 
         def example(outputs: Sequence[Tensor]) -> Example:
             plain = single(self.name, fed, outputs)
-            if self.name in OP_CODES:
-                return plain
-            main = plain.graph.main
             stored = bytes(flexbuffers.Dumps(params.options)) if params.options else b""
-            operator = replace(main.operators[0], is_custom=True, custom_options=stored)
-            return replace(plain, graph=Graph((replace(main, operators=(operator,)),)))
+            return plain if self.name in OP_CODES else as_custom(plain, stored)
 
         trial = example([replace(output, shape=params.shape)])
         try:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from harness.model.builder import Builder
-from harness.model.graph import Array, Tensor
+from harness.model.graph import Array, Graph, Tensor
 from harness.reference.generate.params import INT32_MAX
 from harness.reference.spec import Example
 
@@ -42,19 +42,19 @@ def int32s(values: object) -> Tensor:
     return Tensor("int32", data.shape, data=data)
 
 
-def placed(fed: Fed, is_constant: bool) -> Fed | Tensor:
+def maybe_constant(fed: Fed, is_constant: bool) -> Fed | Tensor:
     """An input as a constant of the model, or fed at invoke."""
     return replace(fed[0], data=fed[1]) if is_constant else fed
 
 
-def whole_numbers(values: object, dtype: str = "int32") -> Fed:
-    """Indices, axes or lengths, to be `placed`."""
+def integer_input(values: object, dtype: str = "int32") -> Fed:
+    """An input that holds indices, axes or lengths."""
     data = np.array(values, dtype)
     return Tensor(dtype, data.shape), data
 
 
-def shaped(tensor: Tensor, shape: Sequence[int]) -> Tensor:
-    """The type and quantization of `tensor`. A length that an invalid case makes negative is 0."""
+def with_shape(tensor: Tensor, shape: Sequence[int]) -> Tensor:
+    """Keep the type and quantization. A length that an invalid case makes negative becomes 0."""
     return replace(tensor, shape=tuple(min(max(0, n), INT32_MAX) for n in shape), data=None)
 
 
@@ -66,3 +66,15 @@ def with_length(shape: Sequence[int], axis: int, *lengths: int) -> list[int]:
 
 def length_of(shape: Sequence[int], axis: int) -> int:
     return shape[axis % len(shape)] if shape else 1
+
+
+def as_custom(example: Example, options: bytes) -> Example:
+    """Mark the example's only operator as a custom one, with these stored options."""
+    main = example.graph.main
+    operator = replace(main.operators[0], is_custom=True, custom_options=options)
+    return replace(example, graph=Graph((replace(main, operators=(operator,)),)))
+
+
+def options_table(name: str) -> str:
+    """The schema's usual name for an operator's options, such as `FloorDivOptions`."""
+    return f"{name.title().replace('_', '')}Options"

@@ -20,16 +20,16 @@ from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Invalid, NotCovered
 
 # Results reach a little past the activation's limits, so that both its clamps act.
-_REACH = {"NONE": 8.0, "RELU": 8.0, "RELU6": 9.0, "RELU_N1_TO_1": 2.0}
+_OUTPUT_RANGE = {"NONE": 8.0, "RELU": 8.0, "RELU6": 9.0, "RELU_N1_TO_1": 2.0}
 _LARGEST_MULTIPLIER = 64
 
-Placed: TypeAlias = Annotated[
+SumPosition: TypeAlias = Annotated[
     Literal["near-tie", "negative-near-tie", "negative-tie", "high-low", "low-high"],
     BeforeValidator(lower),
 ]
 # Where sums lie: the signs of even and odd channels, and the size as halves of an output step plus
 # units of the sum.
-_PLACES = {
+_SUM_POSITIONS = {
     # Rounding twice goes up from here. Rounding once, to even or downward does not.
     "near-tie": ((1, 1), 1, -1),
     # The first of two roundings has a tie here, which goes upward.
@@ -57,15 +57,15 @@ class Weighted(calibrate.ArithmeticParams):
     activation: calibrate.Activation = "NONE"
     weights: Pattern | tuple[float, ...] = "random"
     weight_dtype: Annotated[Literal["int8", "int4"], BeforeValidator(lower)] = "int8"
-    """For integer inputs."""
+    """It applies to integer inputs."""
     per_channel: bool = True
     weight_scale: calibrate.Scale | None = None
-    """The same for every channel."""
+    """Every channel gets this scale."""
     bias: Annotated[Literal["usual", "int32", "int16", "none"], BeforeValidator(lower)] = "usual"
     """`usual` is float32, int32 for int8, and int64 for int16."""
     bias_reach: Annotated[int, Field(ge=1, le=2**46)] | None = None
     """How far from 0 an int64 bias goes. Without it, a quarter as far as the sums, up to 2^29."""
-    sums: Placed | None = None
+    sums: SumPosition | None = None
     """Choose values, weights, bias and scales so that every sum lies at this place."""
 
     @model_validator(mode="after")
@@ -98,19 +98,18 @@ def make_parts(
     sums_of: Callable[[Array, Array], Array],
 ) -> Parts:
     """`shape` is that of the weights, and `sums_of` takes the input and the weights."""
-    source, weights = (_on_a_grid if params.sums else _factors)(params, stream, shape)
-    is_float = params.dtype == "float32"
-    given = np.zeros(source[1].shape) if is_float else numbers.steps(source[1], source[0])
+    source, weights = (_grid_operands if params.sums else _random_operands)(params, stream, shape)
+    given = numbers.steps_if_quantized(source[1], source[0])
     try:
         sums = sums_of(given.astype(np.float64), np.nan_to_num(weights).astype(np.float64))
     except (Invalid, NotCovered) as error:
         raise InputError(error.cause, "Make the keys of the case agree with its shape.") from None
-    if is_float:
+    if params.dtype == "float32":
         return _float_parts(params, stream, source, weights, sums.shape)
     return _integer_parts(params, stream, source, weights, channel_axis, sums)
 
 
-def _factors(params: Weighted, stream: Stream, shape: Shape) -> tuple[Fed, Array]:
+def _random_operands(params: Weighted, stream: Stream, shape: Shape) -> tuple[Fed, Array]:
     source, is_float = params.first_input(stream), params.dtype == "float32"
     weights = draw_values("float32" if is_float else "int8", shape, stream, params.weights)
     if not is_float and isinstance(params.weights, str):
@@ -121,11 +120,11 @@ def _factors(params: Weighted, stream: Stream, shape: Shape) -> tuple[Fed, Array
 
 
 def _output_step(params: Weighted) -> int:
-    """With `sums`: so many units of a sum make one step of the output."""
+    """With the key `sums`, so many units of a sum make one step of the output."""
     return 16 if params.weight_dtype == "int4" else 128
 
 
-def _on_a_grid(params: Weighted, stream: Stream, shape: Shape) -> tuple[Fed, Array]:
+def _grid_operands(params: Weighted, stream: Stream, shape: Shape) -> tuple[Fed, Array]:
     """Every product is a multiple of two output steps, so the bias alone places a sum."""
     quantization = draw_quantization(params.dtype, stream, 2.0**-4, params.zero_point)
     tensor = Tensor(params.dtype, params.shape, quantization)
@@ -136,9 +135,9 @@ def _on_a_grid(params: Weighted, stream: Stream, shape: Shape) -> tuple[Fed, Arr
     return (tensor, values.astype(params.dtype)), weights.astype(np.int8)
 
 
-def _placing(params: Weighted, stream: Stream, sums: Array) -> tuple[Weighted, Array]:
+def _bias_for_position(params: Weighted, stream: Stream, sums: Array) -> tuple[Weighted, Array]:
     """The keys and the bias that give a channel's sums one sign, and the place that is asked."""
-    (signs, halves, units), step = _PLACES[str(params.sums)], _output_step(params)
+    (signs, halves, units), step = _SUM_POSITIONS[str(params.sums)], _output_step(params)
     sign = np.resize(signs, sums.shape[-1])
     least = (sign * sums).reshape(-1, len(sign)).min(0).astype(np.int64)
     beyond = 2 * step * stream.integers(0, 7, least.shape) + halves * step // 2 + units
@@ -153,7 +152,7 @@ def _placing(params: Weighted, stream: Stream, sums: Array) -> tuple[Weighted, A
 def _float_parts(
     params: Weighted, stream: Stream, source: Fed, weights: Array, shape: Shape
 ) -> Parts:
-    reach, channels = _REACH[params.activation], shape[-1]
+    reach, channels = _OUTPUT_RANGE[params.activation], shape[-1]
     if params.weights == "random":
         # Inputs and weights are uniform up to 8, so a product's deviation is 64 / 3.
         deviation = 64 / 3 * math.sqrt(weights.size / channels)
@@ -170,7 +169,7 @@ def _integer_parts(
     channels, input_scale = sums.shape[-1], numbers.scale(source[0])
     offsets = np.zeros(channels, np.int64)
     if params.sums:
-        params, offsets = _placing(params, stream, sums)
+        params, offsets = _bias_for_position(params, stream, sums)
     elif params.bias != "none":
         most = min(int(np.abs(sums).max()) // 4 + 1, 2**14 if params.bias == "int16" else 2**29)
         if params.dtype == "int16" and params.bias == "usual":
@@ -180,7 +179,7 @@ def _integer_parts(
 
     count = channels if params.per_channel else 1
     if params.weight_scale is None:
-        largest = _REACH[params.activation] / (input_scale * max(1, np.abs(sums).max()))
+        largest = _OUTPUT_RANGE[params.activation] / (input_scale * max(1, np.abs(sums).max()))
         scales = stream.uniform(0.4, 1, (count,)).astype(np.float64)
         scales *= largest / scales.max()
     else:
@@ -200,7 +199,7 @@ def _integer_parts(
 
 
 def draw_layer(chooser: Chooser, int32_bias: bool = False, int4: bool = True) -> dict[str, Any]:
-    """The keys of `Weighted` but the shape. `int32_bias` allows one for int16 inputs."""
+    """Draw the keys of `Weighted` but the shape. `int32_bias` allows such a bias for int16."""
     dtype = chooser.pick(numbers.TYPES)
     biases = ("usual", "usual", "none", *(("int32",) if int32_bias and dtype == "int16" else ()))
     keys = calibrate.draw_numbers(chooser, dtype) | calibrate.draw_activation(chooser)
@@ -212,8 +211,8 @@ def draw_layer(chooser: Chooser, int32_bias: bool = False, int4: bool = True) ->
         keys["weight_dtype"] = "int4"
     if keys["bias"] != "none" and chooser.integer(0, 4) == 4:
         kept = {key: value for key, value in keys.items() if key not in _SET_BY_SUMS}
-        place = chooser.pick(tuple(_PLACES))
-        return kept | {"sums": place} | ({"activation": "NONE"} if "tie" in place else {})
+        position = chooser.pick(tuple(_SUM_POSITIONS))
+        return kept | {"sums": position} | ({"activation": "NONE"} if "tie" in position else {})
     ties = calibrate.draw_ties(chooser, dtype, "weight_scale")
     keys |= calibrate.draw_output(chooser, keys) | (ties and ties | {"weights": "small"})
     # With steps that coarse, or no room above zero, an activation would leave a flat output.

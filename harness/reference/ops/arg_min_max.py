@@ -11,7 +11,7 @@ from harness.reference import bugs, rules
 from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import DType, Int32, Params
-from harness.reference.generate.single import int32s, single, with_length
+from harness.reference.generate.single import int32s, options_table, single, with_length
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, OpSpec
 
@@ -23,11 +23,11 @@ class ArgMaxParams(Params):
     output_dtype: DType = "int32"
 
 
-def _search(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
+def _compute(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     (source, axis), result = rules.inputs(node, 2), rules.output(node)
     rules.covered_type(source, _DTYPES)
-    rules.covered_type(axis, numbers.WHOLE)
-    rules.covered_type(result, numbers.WHOLE)
+    rules.covered_type(axis, numbers.INDEX_TYPES)
+    rules.covered_type(result, numbers.INDEX_TYPES)
     at = rules.axis(rules.scalar(values[1], "axis"), len(source.shape))
     rules.stored_shape(result, tuple(with_length(source.shape, at)))
     rules.cover(source.shape[at] > 0, "an empty axis")
@@ -41,7 +41,7 @@ def _build(name: str, params: ArgMaxParams, stream: Stream) -> Example:
         name,
         [params.first_input(stream), int32s(params.axis)],
         [Tensor(params.output_dtype, tuple(with_length(params.shape, params.axis)))],
-        f"{name.title().replace('_', '')}Options",
+        options_table(name),
         output_type=params.output_dtype,
     )
 
@@ -62,7 +62,7 @@ _INT64 = bugs.limit(
 OPS = tuple(
     OpSpec(
         name,
-        _search,
+        _compute,
         ArgMaxParams,
         functools.partial(_build, name),
         _draw,

@@ -12,7 +12,7 @@ from harness.reference.arithmetic import broadcast, numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier
 from harness.reference.generate import calibrate, choices, pairs
 from harness.reference.generate.params import Dims
-from harness.reference.generate.single import placed, shaped, single
+from harness.reference.generate.single import maybe_constant, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, ErrorBound, Example, Invalid, KnownBug, OpSpec
 
@@ -62,13 +62,13 @@ class MatMulParams(pairs.ScaledPairParams):
 def _build(params: MatMulParams, stream: Stream) -> Example:
     left, right = params.inputs(stream)
     options = {"adj_x": params.adj_x, "adj_y": params.adj_y}
-    steps = [numbers.steps(v, t) if t.quantization else np.zeros(t.shape) for t, v in (left, right)]
+    steps = [numbers.steps_if_quantized(values, tensor) for tensor, values in (left, right)]
     unit = math.prod(pairs.scales(left, right))
     try:
         output = params.fitted_output(_product(options, *steps) * unit, stream, unit / 16)
     except Invalid:
-        output = shaped(left[0], params.shape)
-    inputs = [left, placed(right, params.other_constant)]
+        output = with_shape(left[0], params.shape)
+    inputs = [left, maybe_constant(right, params.other_constant)]
     return single("BATCH_MATMUL", inputs, [output], "BatchMatMulOptions", **options)
 
 
@@ -87,7 +87,7 @@ def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     columns = choices.extent(chooser, min(room // max(depth, rows), 20))
     adj_x, adj_y = choices.flag(chooser), choices.flag(chooser)
     left, right = (
-        broadcast.draw_part(chooser, batches) if choices.flag(chooser) else batches for _ in "xy"
+        choices.broadcastable(chooser, batches) if choices.flag(chooser) else batches for _ in "xy"
     )
     return keys | {
         "shape": left + ([depth, rows] if adj_x else [rows, depth]),

@@ -12,12 +12,12 @@ from harness.reference.arithmetic import broadcast, numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier
 from harness.reference.generate import pairs
 from harness.reference.generate.pairs import Combine
-from harness.reference.generate.single import placed, single
+from harness.reference.generate.single import maybe_constant, options_table, single
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Computation, Context, Example, KnownBug, OpSpec
 
 _DTYPES = (*numbers.TYPES, "int32")
-_SELECT_DTYPES = (*_DTYPES, "int64")
+_MIN_MAX_DTYPES = (*_DTYPES, "int64")
 # Terms gain so many fraction bits before they are brought to a common scale.
 _HEADROOM = {"int8": 20, "int16": 15}
 _HEADROOM_FOR_SQUARE = {"int8": 7, "int16": 0}
@@ -69,8 +69,9 @@ def _multiply(node: Node, values: Sequence[Array], context: Context) -> list[Arr
     elif any(t.quantization and t.quantization.scales == (0,) for t in (first, second, result)):
         # Calibration saw only zeros there. TFLM's multiplier is then 0, or comes out so.
         rules.cover(result.quantization, f"{result} without a scale")
-        zero = result.quantization.zero_point if result.quantization else 0
-        return [np.full(np.broadcast(*values).shape, zero).astype(result.dtype)]
+        return [
+            np.full(np.broadcast(*values).shape, numbers.stored_zero(result)).astype(result.dtype)
+        ]
     else:
         numbers.require_symmetric_int16(first, second, result)
         ratio = numbers.scale(first) * numbers.scale(second) / numbers.scale(result)
@@ -95,13 +96,15 @@ def _squared_difference(node: Node, values: Sequence[Array], context: Context) -
     ]
 
 
-def _select(first_wins: Combine, node: Node, values: Sequence[Array], _: Context) -> list[Array]:
+def _min_or_max(
+    first_wins: Combine, node: Node, values: Sequence[Array], _: Context
+) -> list[Array]:
     """A tie, or a NaN on either side, gives the second input."""
-    numbers.cover_same_quantization(*_tensors(node, values, _SELECT_DTYPES))
+    numbers.cover_same_quantization(*_tensors(node, values, _MIN_MAX_DTYPES))
     return [np.where(first_wins(*values), *values)]
 
 
-def _build_combine(
+def _build_arithmetic(
     name: str, combine: Combine, params: pairs.ActivatedPairParams, stream: Stream
 ) -> Example:
     first, second = params.inputs(stream)
@@ -111,9 +114,9 @@ def _build_combine(
         finest = max(finest, 2**-28)  # TFLM refuses limits that do not fit int32.
     return single(
         name,
-        [first, placed(second, params.other_constant)],
+        [first, maybe_constant(second, params.other_constant)],
         [params.output_for(combine, first, second, stream, finest)],
-        f"{name.title()}Options",
+        options_table(name),
         fused_activation_function=params.activation,
     )
 
@@ -122,19 +125,19 @@ def _build_squared_difference(params: pairs.ScaledPairParams, stream: Stream) ->
     first, second = params.inputs(stream)
     finest = max(pairs.scales(first, second)) ** 2 / 4
     output = params.output_for(_square_of_difference, first, second, stream, finest)
-    inputs = [first, placed(second, params.other_constant)]
+    inputs = [first, maybe_constant(second, params.other_constant)]
     return single("SQUARED_DIFFERENCE", inputs, [output], "SquaredDifferenceOptions")
 
 
-def _build_select(name: str, params: pairs.PairParams, stream: Stream) -> Example:
+def _build_min_or_max(name: str, params: pairs.PairParams, stream: Stream) -> Example:
     first = params.first_input(stream)
     second = params.other_input(stream, first[0].quantization)
     output = params.output_like(first[0], broadcast.shape_for_case(first[0], second[0]), stream)
-    inputs = [first, placed(second, params.other_constant)]
+    inputs = [first, maybe_constant(second, params.other_constant)]
     return single(name, inputs, [output], "MaximumMinimumOptions")
 
 
-def _stretches_one_value_over_each_row(node: Node) -> bool:
+def _broadcasts_one_value_over_each_row(node: Node) -> bool:
     result = rules.output(node)
     shapes = [tensor.shape for tensor in rules.inputs(node, 2)]
     has_column = any(len(s) >= 3 and s[-3] > 1 and s[-2:] == (1, 1) for s in shapes)
@@ -160,7 +163,7 @@ _SKIPS_ROWS = KnownBug(
     ("wrong-value",),
     "with CMSIS-NN, int8 MINIMUM and MAXIMUM step twice through an input that ends in [rows, 1, 1] "
     "when the other is wider, and read past its end",
-    _stretches_one_value_over_each_row,
+    _broadcasts_one_value_over_each_row,
     _after_first_row,
     seen=bugs.WITH_CMSIS_NN,
 )
@@ -183,12 +186,12 @@ _SUB_PROBE = {
 }
 
 
-def _combining(name: str, combine: Combine, compute: Computation, **more: Any) -> OpSpec:
+def _arithmetic_spec(name: str, combine: Combine, compute: Computation, **more: Any) -> OpSpec:
     return OpSpec(
         name,
         compute,
         pairs.ActivatedPairParams,
-        functools.partial(_build_combine, name, combine),
+        functools.partial(_build_arithmetic, name, combine),
         functools.partial(pairs.draw_scaled_pair, _DTYPES, activated=True),
         _DTYPES,
         numbers.EXACT,
@@ -197,28 +200,28 @@ def _combining(name: str, combine: Combine, compute: Computation, **more: Any) -
     )
 
 
-def _selecting(name: str, first_wins: Combine) -> OpSpec:
+def _min_or_max_spec(name: str, first_wins: Combine) -> OpSpec:
     return OpSpec(
         name,
-        functools.partial(_select, first_wins),
+        functools.partial(_min_or_max, first_wins),
         pairs.PairParams,
-        functools.partial(_build_select, name),
-        functools.partial(pairs.draw_pair, _SELECT_DTYPES),
-        _SELECT_DTYPES,
+        functools.partial(_build_min_or_max, name),
+        functools.partial(pairs.draw_pair, _MIN_MAX_DTYPES),
+        _MIN_MAX_DTYPES,
         known_bugs=(_RANK_5, _SKIPS_ROWS),
     )
 
 
 OPS = (
-    _combining(
+    _arithmetic_spec(
         "ADD", np.add, functools.partial(_add_or_subtract, np.add), known_bugs=(_NO_ACTIVATION,)
     ),
-    _combining(
+    _arithmetic_spec(
         "SUB", np.subtract, functools.partial(_add_or_subtract, np.subtract), ratio_probe=_SUB_PROBE
     ),
-    _combining("MUL", np.multiply, _multiply),
-    _selecting("MINIMUM", np.less),
-    _selecting("MAXIMUM", np.greater),
+    _arithmetic_spec("MUL", np.multiply, _multiply),
+    _min_or_max_spec("MINIMUM", np.less),
+    _min_or_max_spec("MAXIMUM", np.greater),
     OpSpec(
         "SQUARED_DIFFERENCE",
         _squared_difference,

@@ -8,6 +8,7 @@ import numpy as np
 
 from harness.model.graph import Array, Node, Tensor
 from harness.reference import custom, rules
+from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.custom import SequenceParams
 from harness.reference.generate.params import Count, DType, Length, draw_quantization
@@ -34,9 +35,9 @@ def _circular_buffer(node: Node, values: Sequence[Array], context: Context) -> S
     )
     first = context.unwritten(result.shape, "int8")
     if result.is_variable:
-        first[...] = result.quantization.zero_point if result.quantization else 0
-    slots = np.concatenate([custom.recall(node, context, lambda: first)[:, 1:], values[0]], 1)
-    custom.keep(node, context, slots)
+        first[...] = numbers.stored_zero(result)
+    slots = np.concatenate([custom.load_state(node, context, lambda: first)[:, 1:], values[0]], 1)
+    custom.save_state(node, context, slots)
     return [slots]
 
 

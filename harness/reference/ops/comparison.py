@@ -13,12 +13,12 @@ from harness.reference.arithmetic.fixedpoint import Multiplier
 from harness.reference.generate import choices, pairs
 from harness.reference.generate.pairs import Combine
 from harness.reference.generate.params import Dims, draw_values
-from harness.reference.generate.single import placed, shaped, single
+from harness.reference.generate.single import maybe_constant, options_table, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
 _ORDERED = ("int8", "float32", "int32", "int64")
-_TESTS: dict[str, tuple[Combine, tuple[str, ...]]] = {
+_COMPARISONS: dict[str, tuple[Combine, tuple[str, ...]]] = {
     "EQUAL": (np.equal, (*_ORDERED, "bool")),
     "NOT_EQUAL": (np.not_equal, (*_ORDERED, "bool")),
     "GREATER": (np.greater, (*_ORDERED, "int16")),
@@ -36,28 +36,28 @@ def _comparable(values: Array, tensor: Tensor, context: Context) -> Array:
     if tensor.dtype == "int8":
         steps = numbers.steps(values, tensor) << _FRACTION_BITS
         return Multiplier.of(numbers.scale(tensor)).apply(steps, context.rounding)
-    return numbers.real(values, tensor) if tensor.dtype == "int16" else values
+    return numbers.dequantize(values, tensor) if tensor.dtype == "int16" else values
 
 
-def _test(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
-    test, dtypes = _TESTS[node.operator.name]
+def _compare(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+    compare, dtypes = _COMPARISONS[node.operator.name]
     first, second, result = broadcast.operands(node, values, dtypes)
     rules.require(result.dtype == "bool", f"the output is {result.dtype}, and must be bool")
     left, right = _comparable(values[0], first, context), _comparable(values[1], second, context)
-    return [np.asarray(test(left, right))]
+    return [np.asarray(compare(left, right))]
 
 
-def _build_test(name: str, params: pairs.ScaledPairParams, stream: Stream) -> Example:
+def _build_comparison(name: str, params: pairs.ScaledPairParams, stream: Stream) -> Example:
     """The second input has the first one's quantization, unless the keys give another."""
     first, second = params.inputs(stream)
     if params.other_scale is None and params.other_zero_point is None:
-        second = shaped(first[0], second[0].shape), second[1]
+        second = with_shape(first[0], second[0].shape), second[1]
     output = Tensor("bool", broadcast.shape_for_case(first[0], second[0]))
-    table = f"{name.title().replace('_', '')}Options"
-    return single(name, [first, placed(second, params.other_constant)], [output], table)
+    table = options_table(name)
+    return single(name, [first, maybe_constant(second, params.other_constant)], [output], table)
 
 
-def _draw_test(dtypes: tuple[str, ...], chooser: Chooser, budget: int) -> dict[str, Any]:
+def _draw_comparison(dtypes: tuple[str, ...], chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = pairs.draw_pair(dtypes, chooser, budget)
     if "scale" in keys:
         keys["scale"] = choices.scale(chooser, -12, -1)
@@ -104,7 +104,7 @@ class SelectParams(pairs.PairParams):
     """The first input is taken where the condition holds, and the other elsewhere."""
 
     condition_shape: Dims | None = None
-    """Without it, the first input's."""
+    """It defaults to the first input's."""
 
 
 def _build_select(params: SelectParams, stream: Stream) -> Example:
@@ -112,16 +112,16 @@ def _build_select(params: SelectParams, stream: Stream) -> Example:
     second = params.other_input(stream, first[0].quantization)
     shape = params.shape if params.condition_shape is None else params.condition_shape
     condition = Tensor("bool", shape), draw_values("bool", shape, stream)
-    both = shaped(first[0], broadcast.shape_for_case(first[0], second[0]))
-    output = shaped(both, broadcast.shape_for_case(condition[0], both))
-    inputs = [condition, first, placed(second, params.other_constant)]
+    both = with_shape(first[0], broadcast.shape_for_case(first[0], second[0]))
+    output = with_shape(both, broadcast.shape_for_case(condition[0], both))
+    inputs = [condition, first, maybe_constant(second, params.other_constant)]
     return single("SELECT_V2", inputs, [output], "SelectV2Options")
 
 
 def _draw_select(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = pairs.draw_pair(numbers.TYPES, chooser, budget)
     whole = list(np.broadcast_shapes(keys["shape"], keys["other_shape"]))
-    part = broadcast.draw_part(chooser, whole) if choices.flag(chooser) else whole
+    part = choices.broadcastable(chooser, whole) if choices.flag(chooser) else whole
     return keys | {"condition_shape": part}
 
 
@@ -129,14 +129,14 @@ OPS = (
     *(
         OpSpec(
             name,
-            _test,
+            _compare,
             pairs.ScaledPairParams,
-            functools.partial(_build_test, name),
-            functools.partial(_draw_test, dtypes),
+            functools.partial(_build_comparison, name),
+            functools.partial(_draw_comparison, dtypes),
             dtypes,
             known_bugs=tuple(bug for dtype, bug in _BUGS_BY_TYPE.items() if dtype in dtypes),
         )
-        for name, (_, dtypes) in _TESTS.items()
+        for name, (_, dtypes) in _COMPARISONS.items()
     ),
     OpSpec(
         "SELECT_V2",

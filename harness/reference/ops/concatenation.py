@@ -9,10 +9,10 @@ from pydantic import Field
 from harness.model.graph import Array, Node, Tensor
 from harness.reference import bugs, rules
 from harness.reference.generate import choices
-from harness.reference.generate.params import Count, Int32, Length, Params
-from harness.reference.generate.single import length_of, shaped, single, with_length
+from harness.reference.generate.params import SCALED_TYPES, Count, Int32, Length, Params
+from harness.reference.generate.single import length_of, single, with_length, with_shape
 from harness.reference.generate.stream import Stream
-from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
+from harness.reference.spec import Chooser, Context, Example, OpSpec
 
 _PACK_DTYPES = ("int8", "float32", "int16", "int32", "int64")
 _DTYPES = (*_PACK_DTYPES, "bool")
@@ -48,10 +48,10 @@ def _concatenation(node: Node, values: Sequence[Array], _: Context) -> Sequence[
         )
     rules.covered_type(first, (*_DTYPES, "uint8", "uint32"))
     rules.cover(node.options.get("fused_activation_function", "NONE") == "NONE", "an activation")
-    if first.dtype in ("int8", "uint8", "int16"):
+    if first.dtype in SCALED_TYPES:
         scales = {tensor.quantization for tensor in (*sources, *node.outputs)}
         rules.cover(len(scales) == 1, "tensors of different scales or zero points")
-    return rules.moved(node, first, [np.concatenate(values, at)])
+    return rules.copied_from(node, first, [np.concatenate(values, at)])
 
 
 def _pack(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
@@ -61,14 +61,14 @@ def _pack(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     rules.require(node.options.get("values_count") == count, f"`values_count` is not {count}")
     rules.require(len({source.shape for source in sources}) == 1, "its inputs differ in shape")
     rules.covered_type(sources[0], _PACK_DTYPES)
-    return rules.moved(node, sources[0], [np.stack(values, at)])
+    return rules.copied_from(node, sources[0], [np.stack(values, at)])
 
 
 def _build_concatenation(params: ConcatenationParams, stream: Stream) -> Example:
     first = params.first_input(stream)
 
     def of_length(length: int) -> Tensor:
-        return shaped(first[0], with_length(params.shape, params.axis, length))
+        return with_shape(first[0], with_length(params.shape, params.axis, length))
 
     others = [params.further_input(of_length(length), stream) for length in params.others]
     result = of_length(length_of(params.shape, params.axis) + sum(params.others))
@@ -84,7 +84,7 @@ def _build_pack(params: PackParams, stream: Stream) -> Example:
     return single(
         "PACK",
         [first, *others],
-        [shaped(first[0], (*params.shape[:at], params.count, *params.shape[at:]))],
+        [with_shape(first[0], (*params.shape[:at], params.count, *params.shape[at:]))],
         "PackOptions",
         values_count=params.count,
         axis=params.axis,
@@ -92,7 +92,7 @@ def _build_pack(params: PackParams, stream: Stream) -> Example:
 
 
 def _draw_concatenation(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     count = chooser.integer(1, 5)
     shape = choices.any_shape(chooser, budget // count, high=5)
     axis = choices.axis(chooser, len(shape))
@@ -103,7 +103,7 @@ def _draw_concatenation(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_pack(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _PACK_DTYPES)
+    keys = choices.type_and_values(chooser, _PACK_DTYPES)
     count = chooser.integer(1, 5)
     shape = choices.any_shape(chooser, budget // count, low=0)
     return keys | {"shape": shape, "axis": choices.axis(chooser, len(shape) + 1), "count": count}
@@ -120,13 +120,10 @@ OPS = (
         known_bugs=(
             bugs.type_limit("CONCATENATION", _DTYPES),
             bugs.rank_limit("CONCATENATION", 6),
-            KnownBug(
+            bugs.limit(
                 "concatenation-ten-inputs",
-                "any",
-                ("refusal",),
                 f"TFLM joins {_TFLM_MOST_INPUTS} tensors at most",
                 lambda node: len(node.inputs) > _TFLM_MOST_INPUTS,
-                seen=bugs.UPSTREAM,
             ),
         ),
     ),

@@ -1,7 +1,6 @@
 """IF and WHILE: run other subgraphs on the operator's inputs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from harness.model.graph import Array, Graph, Node, Subgraph, Tensor
 from harness.reference import rules
 from harness.reference.arithmetic import numbers
 from harness.reference.generate import calibrate, choices
+from harness.reference.generate.single import options_table
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, OpSpec
 
@@ -31,7 +31,7 @@ def _callee(node: Node, role: str, context: Context, given: Sequence[Tensor], gi
     return index
 
 
-def _truth(condition: Array) -> bool:
+def _is_true(condition: Array) -> bool:
     rules.require(condition.dtype == bool, f"the condition is {condition.dtype}, and must be bool")
     return bool(rules.scalar(condition, "condition"))
 
@@ -48,7 +48,7 @@ def _if(node: Node, values: Sequence[Array], context: Context) -> Sequence[Array
     then, otherwise = (
         _callee(node, role, context, given, len(node.outputs)) for role in ("then", "else")
     )
-    chosen = then if _truth(values[0]) else otherwise
+    chosen = then if _is_true(values[0]) else otherwise
     return _results(node, context.run_subgraph(chosen, values[1:]))
 
 
@@ -57,29 +57,29 @@ def _while(node: Node, values: Sequence[Array], context: Context) -> Sequence[Ar
     rules.outputs(node, len(given))
     condition = _callee(node, "cond", context, given, 1)
     body = _callee(node, "body", context, given, len(given))
-    while _truth(context.run_subgraph(condition, values)[0]):
+    while _is_true(context.run_subgraph(condition, values)[0]):
         values = context.run_subgraph(body, values)
     return _results(node, values)
 
 
 class IfParams(calibrate.ArithmeticParams):
     conditions: Annotated[tuple[bool, ...], Field(min_length=1, max_length=64)] = (True, False)
-    """One for each invoke. The first branch gives a + b and a, the second a - b and b."""
+    """Each invoke has one. The first branch gives a + b and a, the second a - b and b."""
 
 
 class WhileParams(calibrate.ArithmeticParams):
     rounds: Annotated[
         tuple[Annotated[int, Field(ge=0, le=1000)], ...], Field(min_length=1, max_length=64)
     ] = (3,)
-    """One count for each invoke. A round turns a and b into b and a - b."""
+    """Each invoke has one count. A round turns a and b into b and a - b."""
 
 
 _COUNTER, _FLAG = Tensor("int32", ()), Tensor("bool", ())
 
 
 def _combined(builder: Builder, name: str, first: int, second: int) -> int:
-    result = replace(builder.tensors[first])
-    return builder.operator(name, [first, second], [result], f"{name.title()}Options")[0]
+    result = builder.tensors[first]
+    return builder.operator(name, [first, second], [result], options_table(name))[0]
 
 
 def _branch(tensor: Tensor, name: str, passed_on: int) -> Subgraph:
@@ -91,7 +91,7 @@ def _branch(tensor: Tensor, name: str, passed_on: int) -> Subgraph:
 def _samples(
     params: calibrate.ArithmeticParams, stream: Stream, controls: Array
 ) -> tuple[Tensor, tuple[tuple[Array, ...], ...]]:
-    """The type of a and b, and for each invoke its control value, a and b."""
+    """Return the type of a and b, and for each invoke its control value, a and b."""
     tensor, first = params.first_input(stream)
     drawn = [first, *(params.further_input(tensor, stream)[1] for _ in range(2 * len(controls)))]
     return tensor, tuple(zip(map(np.asarray, controls), drawn[0::2], drawn[1::2], strict=False))

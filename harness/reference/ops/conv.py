@@ -7,12 +7,7 @@ from typing import Any
 from harness.model.graph import Node
 from harness.reference import rules
 from harness.reference.arithmetic import numbers, windows
-from harness.reference.arithmetic.convolution import (
-    CONV,
-    DEPTHWISE,
-    convolve,
-    convolve_depthwise,
-)
+from harness.reference.arithmetic.convolution import CONV, DEPTHWISE, convolve, convolve_depthwise
 from harness.reference.bugs.conv import CONV_BUGS, DEPTHWISE_BUGS
 from harness.reference.generate import choices
 from harness.reference.generate.single import single
@@ -21,7 +16,7 @@ from harness.reference.generate.weights import Weighted, draw_layer, make_parts
 from harness.reference.spec import Chooser, Example, OpSpec
 
 
-class _Sliding(Weighted):
+class _WindowParams(Weighted):
     shape: windows.Image
     filter: windows.Pair = (3, 3)
     stride: windows.Pair = (1, 1)
@@ -34,12 +29,12 @@ class _Sliding(Weighted):
         return window | {"fused_activation_function": self.activation}
 
 
-class ConvParams(_Sliding):
+class ConvParams(_WindowParams):
     filters: windows.Extent = 4
     groups: windows.Extent = 1
 
 
-class DepthwiseParams(_Sliding):
+class DepthwiseParams(_WindowParams):
     depth_multiplier: windows.Extent = 1
 
 
@@ -64,7 +59,7 @@ def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     if choices.rarely(chooser):
         # Deep filters, or many of them.
         pixels, taps = choices.small(chooser, 3), choices.small(chooser, 3)
-        large = choices.deep(chooser, budget // 3)
+        large = choices.large(chooser, budget // 3)
         depth, filters = chooser.pick(((large // taps, choices.small(chooser, 3)), (1, large // 4)))
         return keys | {"shape": [1, pixels, 1, depth], "filter": [taps, 1], "filters": filters}
     window = windows.draw_window(chooser, shape, dilated=True)

@@ -102,11 +102,11 @@ def _compute(node: Node, _: Sequence[Array], context: Context) -> Sequence[Array
 class DecodeParams(Params):
     method: Annotated[Literal["lookup", "huffman", "pruning"], BeforeValidator(lower)] = "lookup"
     bits: Annotated[int, Field(ge=1, le=7)] = 4
-    """Of an index, or of the last part of a long Huffman code."""
+    """The width of an index, or of the last part of a long Huffman code."""
     axis: Literal[0, -1] | None = None
     """Each slice along it has a scale of its own, and so a table or a zero point."""
     wide_table: bool = False
-    """Huffman entries of 32 bits, which int16 needs."""
+    """Huffman entries have 32 bits, which int16 needs."""
     count: Count = 1
     version: Annotated[int, Field(ge=0, le=255)] = 1
 
@@ -120,7 +120,7 @@ def _bits_of(numbers: Array, widths: Array | int) -> Array:
 
 
 def _huffman_parts(params: DecodeParams, stream: Stream, size: int) -> tuple[Array, Array, int]:
-    """The code 0, the code 10, and 11 with `bits` more. Last come the header's options."""
+    """Return the bits, the table and the header's options. Codes are 0, 10, and 11 with `bits`."""
     is_wide = params.wide_table or params.dtype != "int8"
     value_bits, long_codes = 11 + 16 * is_wide, 2**params.bits
     symbols = stream.integers(0, 255 if params.dtype == "int8" else 65535, (2 + long_codes,))

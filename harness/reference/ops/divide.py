@@ -11,9 +11,9 @@ from harness.reference import bugs, rules
 from harness.reference.arithmetic import broadcast, curves, numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier, bit_length, times
 from harness.reference.generate import pairs
-from harness.reference.generate.single import Fed, placed, single
+from harness.reference.generate.single import Fed, maybe_constant, options_table, single
 from harness.reference.generate.stream import Stream
-from harness.reference.spec import Chooser, Computation, Context, Example, KnownBug, OpSpec
+from harness.reference.spec import Computation, Context, Example, KnownBug, OpSpec
 
 _DIV_DTYPES = ("int8", "float32", "int32")
 _FLOOR_DTYPES = ("float32",)
@@ -53,7 +53,7 @@ def _divide(node: Node, values: Sequence[Array], context: Context) -> list[Array
 
 
 def _floor_operands(node: Node, values: Sequence[Array]) -> Tensor:
-    first, _, result = broadcast.operands(node, values, (*_FLOOR_DTYPES, *numbers.WHOLE))
+    first, _, result = broadcast.operands(node, values, (*_FLOOR_DTYPES, *numbers.INDEX_TYPES))
     rules.same_type(first, result)
     return result
 
@@ -61,14 +61,14 @@ def _floor_operands(node: Node, values: Sequence[Array]) -> Tensor:
 def _floor_div(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
     result = _floor_operands(node, values)
     rules.require(values[1].all(), "a division by zero")
-    if result.dtype in numbers.WHOLE:
+    if result.dtype in numbers.INDEX_TYPES:
         return [np.asarray(values[0] // values[1])]
     return [np.asarray(np.floor(values[0] / values[1].astype(np.float64)), np.float32)]
 
 
 def _floor_mod(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
     """The remainder has the sign of the divisor."""
-    if _floor_operands(node, values).dtype in numbers.WHOLE:
+    if _floor_operands(node, values).dtype in numbers.INDEX_TYPES:
         rules.require(values[1].all(), "a division by zero")
     return [np.asarray(np.mod(*values))]
 
@@ -77,7 +77,7 @@ def _operands(params: pairs.ScaledPairParams, stream: Stream) -> tuple[Fed, Fed]
     """A drawn divisor is never 0, nor the -1 with which the lowest int32 would overflow."""
     first, (tensor, divisor) = params.inputs(stream)
     if not isinstance(params.other_values, tuple):
-        zero = tensor.quantization.zero_point if tensor.quantization else 0
+        zero = numbers.stored_zero(tensor)
         unfit = (divisor == zero) | ((divisor == -1) & (params.dtype == "int32"))
         divisor = np.where(unfit, zero + (-3 if zero > 0 else 3), divisor).astype(params.dtype)
     return first, (tensor, divisor)
@@ -92,7 +92,7 @@ def _build_div(params: pairs.ActivatedPairParams, stream: Stream) -> Example:
     above, below = pairs.scales(first, second)
     return single(
         "DIV",
-        [first, placed(second, params.other_constant)],
+        [first, maybe_constant(second, params.other_constant)],
         [params.output_for(_real_quotient, first, second, stream, above / below / 2**14)],
         "DivOptions",
         fused_activation_function=params.activation,
@@ -102,12 +102,8 @@ def _build_div(params: pairs.ActivatedPairParams, stream: Stream) -> Example:
 def _build_floor(name: str, params: pairs.ScaledPairParams, stream: Stream) -> Example:
     first, second = _operands(params, stream)
     output = Tensor(params.dtype, broadcast.shape_for_case(first[0], second[0]))
-    table = f"{name.title().replace('_', '')}Options"
-    return single(name, [first, placed(second, params.other_constant)], [output], table)
-
-
-def _draw_div(chooser: Chooser, budget: int) -> dict[str, Any]:
-    return pairs.draw_scaled_pair(_DIV_DTYPES, chooser, budget, activated=True)
+    table = options_table(name)
+    return single(name, [first, maybe_constant(second, params.other_constant)], [output], table)
 
 
 def _shifts_too_far(node: Node, values: Sequence[Array]) -> Array:
@@ -127,7 +123,7 @@ _LONG_SHIFT = KnownBug(
 )
 
 
-def _flooring(name: str, compute: Computation) -> OpSpec:
+def _floor_spec(name: str, compute: Computation) -> OpSpec:
     return OpSpec(
         name,
         compute,
@@ -146,7 +142,7 @@ OPS = (
         _divide,
         pairs.ActivatedPairParams,
         _build_div,
-        _draw_div,
+        functools.partial(pairs.draw_scaled_pair, _DIV_DTYPES, activated=True),
         _DIV_DTYPES,
         numbers.EXACT,
         known_bugs=(_LONG_SHIFT,),
@@ -159,6 +155,6 @@ OPS = (
             "output_scale": 0.033,
         },
     ),
-    _flooring("FLOOR_DIV", _floor_div),
-    _flooring("FLOOR_MOD", _floor_mod),
+    _floor_spec("FLOOR_DIV", _floor_div),
+    _floor_spec("FLOOR_MOD", _floor_mod),
 )

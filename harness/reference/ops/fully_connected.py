@@ -73,7 +73,7 @@ def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys |= {"per_channel": False} if "weight_dtype" in keys else {}
     shape = choices.any_shape(chooser, budget)
     if choices.rarely(chooser):
-        shape = [choices.small(chooser, 3), choices.deep(chooser, budget // 3)]
+        shape = [choices.small(chooser, 3), choices.large(chooser, budget // 3)]
     keep_dims = choices.flag(chooser)
     joined = 1 if keep_dims else chooser.integer(1, len(shape))
     depth = math.prod(shape[-joined:])
@@ -87,7 +87,7 @@ def _macs(node: Node) -> int:
 
 
 def _is_per_channel(node: Node, place: int, dtype: str) -> bool:
-    """With that type for the input at `place`."""
+    """It also requires that type of the input at `place`."""
     tensors = rules.inputs(node, 2, optional=1)
     scales = tensors[1].quantization.scales if tensors[1].quantization else ()
     return tensors[place].dtype == dtype and len(scales) > 1

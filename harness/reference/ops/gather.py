@@ -11,7 +11,14 @@ from harness.reference import bugs, rules
 from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Dims, DType, Int32, Params, draw_values
-from harness.reference.generate.single import Fed, length_of, placed, shaped, single, whole_numbers
+from harness.reference.generate.single import (
+    Fed,
+    integer_input,
+    length_of,
+    maybe_constant,
+    single,
+    with_shape,
+)
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, Invalid, KnownBug, OpSpec
 
@@ -20,7 +27,7 @@ _DTYPES = ("int8", "float32")
 
 def _check_indices(tensor: Tensor, indices: Array, lengths: Shape) -> None:
     """`lengths` has one length for all, or one for each index along the last axis."""
-    rules.require(tensor.dtype in numbers.WHOLE, f"the indices are {tensor.dtype}")
+    rules.require(tensor.dtype in numbers.INDEX_TYPES, f"the indices are {tensor.dtype}")
     indices, ends = np.broadcast_arrays(indices, lengths)
     if (outside := (indices < 0) | (indices >= ends)).any():
         raise Invalid(
@@ -69,7 +76,7 @@ def _embedding_lookup(node: Node, values: Sequence[Array], _: Context) -> Sequen
     _check_indices(positions, indices, table.shape[:1])
     if (source.dtype, result.dtype) == ("int8", "float32"):
         rules.require(numbers.quantization(source).zero_point == 0, "the table has a zero point")
-        return [numbers.real(table[indices], source).astype(np.float32)]
+        return [numbers.dequantize(table[indices], source).astype(np.float32)]
     rules.same_type(source, result)
     return [table[indices]]
 
@@ -80,7 +87,7 @@ class LookupParams(Params):
     table_constant: bool = False
     indices_shape: Dims
     indices: tuple[Int32, ...] | None = None
-    """Without it, random ones."""
+    """Without it, the indices are random."""
     indices_dtype: DType = "int32"
     indices_constant: bool = False
 
@@ -91,8 +98,11 @@ class LookupParams(Params):
             indices = stream.integers(0, 2**31, self.indices_shape) % np.maximum(lengths, 1)
         else:
             indices = draw_values("int32", self.indices_shape, stream, self.indices)
-        fed = whole_numbers(indices.reshape(self.indices_shape), self.indices_dtype)
-        return table[0], [placed(table, self.table_constant), placed(fed, self.indices_constant)]
+        fed = integer_input(indices.reshape(self.indices_shape), self.indices_dtype)
+        return table[0], [
+            maybe_constant(table, self.table_constant),
+            maybe_constant(fed, self.indices_constant),
+        ]
 
 
 class GatherParams(LookupParams):
@@ -109,7 +119,7 @@ class EmbeddingParams(LookupParams):
 def _build_gather(params: GatherParams, stream: Stream) -> Example:
     table, inputs = params.inputs(stream, (length_of(params.shape, params.axis),))
     axis, each = params.axis % max(1, len(params.shape)), params.indices_shape[params.batch_dims :]
-    result = shaped(table, (*params.shape[:axis], *each, *params.shape[axis + 1 :]))
+    result = with_shape(table, (*params.shape[:axis], *each, *params.shape[axis + 1 :]))
     options = {"axis": params.axis, "batch_dims": params.batch_dims}
     return single("GATHER", inputs, [result], "GatherOptions", **options)
 
@@ -117,20 +127,20 @@ def _build_gather(params: GatherParams, stream: Stream) -> Example:
 def _build_gather_nd(params: LookupParams, stream: Stream) -> Example:
     depth = length_of(params.indices_shape, -1)
     table, inputs = params.inputs(stream, (*params.shape, *[1] * depth)[:depth])
-    result = shaped(table, (*params.indices_shape[:-1], *params.shape[depth:]))
+    result = with_shape(table, (*params.indices_shape[:-1], *params.shape[depth:]))
     return single("GATHER_ND", inputs, [result], "GatherNdOptions")
 
 
 def _build_embedding(params: EmbeddingParams, stream: Stream) -> Example:
     table, inputs = params.inputs(stream, params.shape[:1])
-    result = shaped(table, (*params.indices_shape, *params.shape[1:]))
+    result = with_shape(table, (*params.indices_shape, *params.shape[1:]))
     if params.output_dtype not in (None, params.dtype):
         result = Tensor(params.output_dtype or params.dtype, result.shape)
     return single("EMBEDDING_LOOKUP", inputs[::-1], [result])
 
 
 def _draw_table(chooser: Chooser, budget: int, lowest_rank: int = 1) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     constant = chooser.pick(("table_constant", "indices_constant", None))
     keys |= {"table_constant": False} | ({constant: True} if constant else {})
     return keys | {"shape": choices.any_shape(chooser, budget, lowest_rank)}

@@ -37,7 +37,7 @@ def _gate(fine: Array, to_thirds: Multiplier) -> Array:
 
 
 def _int8(given: Array, source: Tensor, result: Tensor, precision: type[np.floating[Any]]) -> Array:
-    """All in 16 bits, the same in either rounding mode."""
+    """It computes in 16 bits, the same in either rounding mode."""
     fine = numbers.steps(given, source) << _FINE_BITS
     unit = precision(numbers.scale(source)) / 2**_FINE_BITS
     to_output = Multiplier.of(unit / precision(numbers.scale(result)))
@@ -66,7 +66,7 @@ def _build(params: calibrate.ArithmeticParams, stream: Stream) -> Example:
     tensor, values = source = params.first_input(stream)
     if tensor.quantization is None:
         return single("HARD_SWISH", [source], [tensor])
-    reals = _real(numbers.real(values, tensor))
+    reals = _real(numbers.dequantize(values, tensor))
     output = params.fitted_output(reals, stream, numbers.scale(tensor) / 64)
     return single("HARD_SWISH", [source], [output])
 

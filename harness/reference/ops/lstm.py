@@ -35,7 +35,7 @@ _GATE_BITS, _CURVE_BITS = 12, 15
 _LOW, _HIGH = -(2**15), 2**15 - 1
 
 _Step: TypeAlias = Callable[[Array, Array, Array], tuple[Array, Array]]
-"""The input's share of the gates, the hidden state and the cell, to the new hidden and cell."""
+"""It takes the input's gate sums, the hidden state and the cell, and returns the new states."""
 
 
 def _present(tensors: Sequence[Tensor | None]) -> list[Tensor]:
@@ -94,10 +94,11 @@ def _float_kernel(node: Node, values: Sequence[Array]) -> tuple[Callable[[Array]
     clip = node.options.get("cell_clip", 0)
 
     def step(from_input: Array, hidden: Array, cell: Array) -> tuple[Array, Array]:
-        admit, keep, candidate, show = np.split(from_input + hidden @ recurrent, 4, axis=-1)
-        cell = _real_sigmoid(keep) * cell + _real_sigmoid(admit) * np.tanh(candidate)
+        sums = from_input + hidden @ recurrent
+        input_gate, forget_gate, cell_gate, output_gate = np.split(sums, 4, axis=-1)
+        cell = _real_sigmoid(forget_gate) * cell + _real_sigmoid(input_gate) * np.tanh(cell_gate)
         cell = np.clip(cell, -clip, clip) if clip > 0 else cell
-        return _real_sigmoid(show) * np.tanh(cell), cell
+        return _real_sigmoid(output_gate) * np.tanh(cell), cell
 
     return lambda x: np.asarray(x @ weights + bias), step
 
@@ -111,33 +112,29 @@ def _positions(fraction_bits: int) -> Array:
 
 @functools.cache
 def _sigmoid() -> Array:
-    """To be indexed by an int16 gate."""
-    positions = _positions(_GATE_BITS)
-    upper = shift_ties_up(tables.sigmoid(np.abs(positions), 9, 65534), 10)
-    return np.where(positions < 0, 2**15 - upper, upper)
+    """A lookup table that an int16 gate indexes."""
+    return tables.logistic(_positions(_GATE_BITS))
 
 
 @functools.cache
 def _tanh(fraction_bits: int) -> Array:
-    positions = _positions(fraction_bits)
-    upper = shift_ties_up(tables.sigmoid(np.abs(positions), 8, 65535), 8)
-    return np.asarray(np.sign(positions) * (upper - 2**15))
+    return tables.tanh(_positions(fraction_bits))
 
 
-def _within(values: Array, low: int = _LOW, high: int = _HIGH) -> Array:
+def _clamp(values: Array, low: int = _LOW, high: int = _HIGH) -> Array:
     return np.asarray(np.minimum(np.maximum(values, low), high))  # Quicker than `np.clip`.
 
 
 def _integer_kernel(
     node: Node, values: Sequence[Array], context: Context, clamps_terms: bool
 ) -> tuple[Callable[[Array], Array], _Step]:
-    source, state, memory = _present([node.inputs[0], node.inputs[_HIDDEN], node.inputs[_CELL]])
-    numbers.cover_symmetric_int16(source, state, memory)
+    source, hidden_state, cell_state = _present([node.inputs[at] for at in (0, _HIDDEN, _CELL)])
+    numbers.cover_symmetric_int16(source, hidden_state, cell_state)
     rules.cover(
-        numbers.quantization(state) == numbers.quantization(node.outputs[0]),
+        numbers.quantization(hidden_state) == numbers.quantization(node.outputs[0]),
         "an output that is quantized otherwise than the hidden state",
     )
-    units, rounding, cell_scale = state.shape[1], context.rounding, numbers.scale(memory)
+    units, rounding, cell_scale = hidden_state.shape[1], context.rounding, numbers.scale(cell_state)
     cell_bits = round(-math.log2(cell_scale))
     rules.cover(0 <= cell_bits <= 24, f"the cell scale {cell_scale:g}")
 
@@ -159,25 +156,25 @@ def _integer_kernel(
         return gates
 
     from_input = gates_from(source, _WEIGHTS, np.concatenate(values[_BIASES]))
-    from_hidden = gates_from(state, _RECURRENT, 0)
-    kept = Multiplier.of(2.0**-_CURVE_BITS)
-    admitted = Multiplier.of(2.0 ** (-2 * _CURVE_BITS) / cell_scale)
-    shown = Multiplier.of(2.0 ** (-2 * _CURVE_BITS) / numbers.scale(state))
+    from_hidden = gates_from(hidden_state, _RECURRENT, 0)
+    forget_multiplier = Multiplier.of(2.0**-_CURVE_BITS)
+    input_multiplier = Multiplier.of(2.0 ** (-2 * _CURVE_BITS) / cell_scale)
+    output_multiplier = Multiplier.of(2.0 ** (-2 * _CURVE_BITS) / numbers.scale(hidden_state))
     clip = node.options.get("cell_clip", 0)
     high = int(min(clip / cell_scale, _HIGH)) if clip > 0 else _HIGH
     low = -high if clip > 0 else _LOW
-    ends, zero_point = np.iinfo(state.dtype), numbers.quantization(state).zero_point
-    term = _within if clamps_terms else np.asarray
+    ends, zero_point = np.iinfo(hidden_state.dtype), numbers.quantization(hidden_state).zero_point
+    term = _clamp if clamps_terms else np.asarray
 
     def step(from_input: Array, hidden: Array, cell: Array) -> tuple[Array, Array]:
-        gates = _within(from_input + term(from_hidden(hidden))).reshape(-1, 4, units)
-        admit, keep, _, show = _sigmoid()[gates].swapaxes(0, 1)
-        fresh = term(admitted.apply(admit * _tanh(_GATE_BITS)[gates[:, 2]], rounding))
-        cell = _within(kept.apply(keep * cell, rounding) + fresh, low, high)
-        hidden = shown.apply(show * _tanh(cell_bits)[cell], rounding) + zero_point
-        return _within(hidden, ends.min, ends.max), cell
+        gates = _clamp(from_input + term(from_hidden(hidden))).reshape(-1, 4, units)
+        input_gate, forget_gate, _, output_gate = _sigmoid()[gates].swapaxes(0, 1)
+        update = term(input_multiplier.apply(input_gate * _tanh(_GATE_BITS)[gates[:, 2]], rounding))
+        cell = _clamp(forget_multiplier.apply(forget_gate * cell, rounding) + update, low, high)
+        steps = output_multiplier.apply(output_gate * _tanh(cell_bits)[cell], rounding)
+        return _clamp(steps + zero_point, ends.min, ends.max), cell
 
-    return lambda x: _within(from_input(x)), step
+    return lambda x: _clamp(from_input(x)), step
 
 
 def _kernel(
@@ -197,9 +194,9 @@ def _compute(
     result = np.empty(node.outputs[0].shape, node.outputs[0].dtype)
     time = 0 if node.options.get("time_major") else 1
     hidden, cell = (values[at].reshape(-1, result.shape[2]) for at in (_HIDDEN, _CELL))
-    for moment, share in enumerate(from_input(values[0].swapaxes(0, time))):
-        hidden, cell = step(share, hidden, cell)
-        result.swapaxes(0, time)[moment] = hidden
+    for index, input_sums in enumerate(from_input(values[0].swapaxes(0, time))):
+        hidden, cell = step(input_sums, hidden, cell)
+        result.swapaxes(0, time)[index] = hidden
     states = zip((hidden, cell), values[_HIDDEN : _CELL + 1], strict=True)
     return [result, *(new.astype(old.dtype).reshape(old.shape) for new, old in states)]
 
@@ -217,16 +214,12 @@ def _error(node: Node, values: Sequence[Array], output: Array) -> Array:
     )
     magnitude = np.abs(values[0]) @ weights + recurrent.sum(0) + bias
     worst = magnitude.reshape(*output.shape[:2], 4, -1).max(axis=2)
-    return numbers.sum_error(worst, len(weights) + len(recurrent) + 3) + 8 * numbers.UNIT
+    return numbers.sum_error(worst, len(weights) + len(recurrent) + 3) + 8 * numbers.ROUNDOFF
 
 
 def _macs(node: Node) -> int:
     result = node.outputs[0]
     return 4 * result.size * (_present(node.inputs[:1])[0].shape[2] + result.shape[2])
-
-
-def _is_integer(node: Node) -> bool:
-    return rules.output(node).dtype in ("int8", "int16")
 
 
 OPS = (
@@ -250,7 +243,7 @@ OPS = (
                 ("wrong-value",),
                 "with CMSIS-NN, an integer LSTM starts each invoke from zeros and not from its "
                 "state; it also adds to a gate what the reference kernel first clamps to int16",
-                _is_integer,
+                bugs.is_quantized,
                 predict=_as_cmsis,
                 seen=f"{bugs.WITH_CMSIS_NN}; NXP's a242972",
             ),

@@ -10,7 +10,7 @@ from harness.model.graph import Array, Node, Quantization, Tensor
 from harness.reference import bugs, rules
 from harness.reference.arithmetic import curves, numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier, shift_ties_away
-from harness.reference.arithmetic.rows import GAP_BITS, SUM_BITS, RowPowers, gaps
+from harness.reference.arithmetic.rows import DIFF_BITS, SUM_BITS, RowExponentials, diffs
 from harness.reference.generate import calibrate, choices
 from harness.reference.generate.single import single
 from harness.reference.generate.stream import Stream
@@ -36,7 +36,7 @@ def _has_its_set_output(node: Node) -> bool:
 
 
 def _log_sums(given: Array) -> tuple[Array, Array]:
-    below = gaps(given.astype(np.float64))
+    below = diffs(given.astype(np.float64))
     return below, np.log(np.exp(-below).sum(-1, keepdims=True))
 
 
@@ -46,28 +46,28 @@ def _log_softmax(node: Node, values: Sequence[Array], context: Context) -> list[
         below, log_sums = _log_sums(values[0])
         return [np.asarray(-below - log_sums, np.float32)]
     rules.require(_has_its_set_output(node), "the output must have scale 1/16 and zero point 127")
-    below = gaps(values[0].astype(np.int64))
-    row = RowPowers.of(below, numbers.scale(source), context.rounding)
+    below = diffs(values[0].astype(np.int64))
+    row = RowExponentials.of(below, numbers.scale(source), context.rounding)
     fits = row.total < 2**31
-    exact = np.rint(np.log(row.total / 2 ** (31 - SUM_BITS)) * 2 ** (31 - GAP_BITS))
+    exact = np.rint(np.log(row.total / 2 ** (31 - SUM_BITS)) * 2 ** (31 - DIFF_BITS))
     log_sums = np.where(fits, curves.log(np.where(fits, row.total, 1), SUM_BITS), exact.astype(int))
 
     # A result that would not fit Q5 is given the lowest value.
     to_steps = Multiplier.of(2 ** (31 - int(row.multiplier.exponent)) / row.multiplier.fraction)
-    fitting = row.counts & (-below > to_steps.apply(log_sums - 2**31, context.rounding))
-    steps = shift_ties_away(-row.exponents - log_sums, 31 - GAP_BITS - 4)
+    fitting = row.in_range & (-below > to_steps.apply(log_sums - 2**31, context.rounding))
+    steps = shift_ties_away(-row.exponents - log_sums, 31 - DIFF_BITS - 4)
     return [numbers.store(np.where(fitting, steps, -255), result)]
 
 
 def _log_softmax_error(node: Node, values: Sequence[Array], output: Array) -> Array:
     below, log_sums = _log_sums(values[0])
     roundings = 2 * below + 6 * log_sums + below.shape[-1] + 5
-    return numbers.finite(roundings * numbers.UNIT)
+    return numbers.finite(roundings * numbers.ROUNDOFF)
 
 
 def _overflowing_rows(node: Node, values: Sequence[Array]) -> Array:
-    below = gaps(values[0].astype(np.int64))
-    row = RowPowers.of(below, numbers.scale(rules.inputs(node, 1)[0]), "double")
+    below = diffs(values[0].astype(np.int64))
+    row = RowExponentials.of(below, numbers.scale(rules.inputs(node, 1)[0]), "double")
     return np.broadcast_to(row.total >= 2**31, below.shape)
 
 

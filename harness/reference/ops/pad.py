@@ -13,7 +13,7 @@ from harness.reference import bugs, rules
 from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import DType, Int32, Params, draw_values
-from harness.reference.generate.single import placed, shaped, single, whole_numbers
+from harness.reference.generate.single import integer_input, maybe_constant, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
@@ -24,20 +24,23 @@ _MODES = ("REFLECT", "SYMMETRIC")
 
 class PadParams(Params):
     paddings: Annotated[tuple[tuple[Int32, Int32], ...], Field(max_length=8)]
-    """Before and after, for each axis."""
+    """Each axis has a pair: the padding before and the padding after."""
     paddings_dtype: DType = "int32"
 
     def inputs(self, stream: Stream) -> tuple[list[Any], Tensor]:
         """The first two inputs, and the output."""
         fed = self.first_input(stream)
         rows = zip(self.shape, (*self.paddings, *[(0, 0)] * len(self.shape)), strict=False)
-        result = shaped(fed[0], [before + length + after for length, (before, after) in rows])
-        return [fed, placed(whole_numbers(self.paddings, self.paddings_dtype), True)], result
+        result = with_shape(fed[0], [before + length + after for length, (before, after) in rows])
+        return [
+            fed,
+            maybe_constant(integer_input(self.paddings, self.paddings_dtype), True),
+        ], result
 
 
 class PadV2Params(PadParams):
     fill: float | None = None
-    """The stored value of the border. None: a random one."""
+    """The stored value of the border. Without it, the value is random."""
 
 
 class MirrorPadParams(PadParams):
@@ -46,8 +49,8 @@ class MirrorPadParams(PadParams):
 
 
 def _widths(node: Node, source: Tensor, paddings: Tensor, given: Array) -> Array:
-    """Before and after, for each axis."""
-    rules.require(paddings.dtype in numbers.WHOLE, f"the paddings are {paddings.dtype}")
+    """Each axis has a pair: the padding before and the padding after."""
+    rules.require(paddings.dtype in numbers.INDEX_TYPES, f"the paddings are {paddings.dtype}")
     rules.require(given.size == 2 * len(source.shape), f"{paddings} is not a pair for each axis")
     rules.require((given >= 0).all(), "a padding is negative")
     widths, result = given.reshape(-1, 2), rules.output(node)
@@ -60,7 +63,7 @@ def _pad(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     (source, paddings), result = rules.inputs(node, 2, optional=1), rules.output(node)
     widths = _widths(node, source, paddings, rules.constant(paddings, "paddings", paddings.dtype))
     rules.covered_type(source, _DTYPES)
-    zero = result.quantization.zero_point if result.quantization and source.dtype == "int8" else 0
+    zero = numbers.stored_zero(result) if source.dtype == "int8" else 0
     fill = np.array(zero).astype(source.dtype)
     if (given := rules.optional_input(node, 2)) is not None:
         rules.same_type(source, given)
@@ -72,10 +75,8 @@ def _pad(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
 def _mirror_pad(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     source, paddings = rules.inputs(node, 2)
     rules.rank(paddings, 2, "paddings")
-    widths, repeats_edge = (
-        _widths(node, source, paddings, values[1]),
-        bool(node.options.get("mode")),
-    )
+    widths = _widths(node, source, paddings, values[1])
+    repeats_edge = bool(node.options.get("mode"))
     rules.covered_type(source, _MIRROR_DTYPES)
     rules.cover(
         source.shape and (widths.max(axis=1) < np.add(source.shape, repeats_edge)).all(),
@@ -105,7 +106,7 @@ def _build_mirror_pad(params: MirrorPadParams, stream: Stream) -> Example:
 
 
 def _draw(chooser: Chooser, budget: int, dtypes: tuple[str, ...] = _DTYPES) -> dict[str, Any]:
-    keys = choices.moved(chooser, dtypes)
+    keys = choices.type_and_values(chooser, dtypes)
     shape, paddings = [], []
     for padded in choices.any_shape(chooser, budget, high=5):
         before = chooser.integer(0, min(padded - 1, 20))
@@ -123,7 +124,7 @@ def _draw_mirror_pad(chooser: Chooser, budget: int) -> dict[str, Any]:
     return keys | {
         "mode": mode,
         "paddings": paddings,
-        "paddings_dtype": chooser.pick(numbers.WHOLE),
+        "paddings_dtype": chooser.pick(numbers.INDEX_TYPES),
     }
 
 
@@ -133,7 +134,7 @@ def _has_a_fifth_axis(node: Node) -> bool:
 
 
 def _only_the_first_slice(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
-    """That of the input is padded into that of the output."""
+    """The input's first slice is padded into the output's, and the rest is left unwritten."""
     front = int(values[1].flat[0])
     made = context.unwritten(node.outputs[0].shape, "int8")
     made[0] = _pad(node, values, context)[0][front]

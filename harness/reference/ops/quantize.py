@@ -13,7 +13,7 @@ from harness.reference import bugs, rules
 from harness.reference.arithmetic import numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier
 from harness.reference.generate import calibrate, choices
-from harness.reference.generate.params import Params
+from harness.reference.generate.params import SCALED_TYPES, Params
 from harness.reference.generate.single import single
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
@@ -27,7 +27,6 @@ _TARGETS = {
     "int32": ("int8", "int16"),
 }
 _SOURCES = tuple(_TARGETS)
-_DEQUANTIZED = ("int8", "uint8", "int16")
 _INT32_SCALE = 1.7e-7
 
 
@@ -52,7 +51,7 @@ def _dequantize(node: Node, values: Sequence[Array], context: Context) -> list[A
     rules.require(result.dtype == "float32", f"the output is {result.dtype}, and must be float32")
     if source.dtype == "float16":
         return [values[0].astype(np.float32)]
-    rules.covered_type(source, _DEQUANTIZED)
+    rules.covered_type(source, SCALED_TYPES)
     if (found := source.quantization) is None or len(found.scales) == 1:
         return [np.asarray(numbers.steps(values[0], source) * numbers.scale(source), np.float32)]
     rules.require(
@@ -84,7 +83,7 @@ def _build_quantize(params: QuantizeParams, stream: Stream) -> Example:
         scaled = Quantization((scale,), (params.output_zero_point or 0,))
         output = Tensor("int32", params.shape, scaled)
     else:
-        reals = numbers.finite(numbers.real(values, tensor))
+        reals = numbers.finite(numbers.dequantize(values, tensor))
         output = params.fitted_output(reals, stream, unit / 4096, params.output_dtype)
     return single("QUANTIZE", [(tensor, values)], [output], "QuantizeOptions")
 
@@ -118,7 +117,7 @@ def _draw_quantize(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_dequantize(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = calibrate.draw_numbers(chooser, chooser.pick(_DEQUANTIZED))
+    keys = calibrate.draw_numbers(chooser, chooser.pick(SCALED_TYPES))
     return keys | {"shape": choices.any_shape(chooser, budget, 0)}
 
 
@@ -138,11 +137,7 @@ def _overflows(node: Node, values: Sequence[Array]) -> Array:
 
 
 def _with_the_first_scale(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
-    found = _source(node).quantization or Quantization((), ())
-    first = replace(
-        _source(node), quantization=Quantization(found.scales[:1], found.zero_points[:1])
-    )
-    return _dequantize(replace(node, inputs=(first,)), values, context)
+    return _dequantize(bugs.with_first_scales(node), values, context)
 
 
 _DEQUANTIZE_BUGS = (
@@ -181,14 +176,11 @@ OPS = (
                 _overflows,
                 seen=bugs.UPSTREAM,
             ),
-            KnownBug(
+            bugs.limit(
                 "quantize-type-pair",
-                "any",
-                ("refusal",),
                 "TFLM reaches uint8 only from int8, leaves it only for int8, and reaches int32 "
                 "only from int8 and int16",
                 lambda node: node.outputs[0].dtype not in _TARGETS.get(_source(node).dtype, ()),
-                seen=bugs.UPSTREAM,
             ),
         ),
     ),
@@ -198,7 +190,7 @@ OPS = (
         DequantizeParams,
         _build_dequantize,
         _draw_dequantize,
-        _DEQUANTIZED,
+        SCALED_TYPES,
         known_bugs=_DEQUANTIZE_BUGS,
     ),
 )

@@ -14,7 +14,7 @@ from harness.reference.arithmetic import numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier
 from harness.reference.bugs import older
 from harness.reference.generate import calibrate, choices
-from harness.reference.generate.single import placed, single, whole_numbers
+from harness.reference.generate.single import integer_input, maybe_constant, single
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import (
     Chooser,
@@ -65,9 +65,9 @@ def _divided(multiplier: Multiplier, count: int) -> Multiplier:
 
 def _sum_or_mean(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
     is_sum = node.operator.name == "SUM"
-    source, result = _tensors(node, numbers.TYPES + (numbers.WHOLE if is_sum else ()))
+    source, result = _tensors(node, numbers.TYPES + (numbers.INDEX_TYPES if is_sum else ()))
     rules.cover(values[0].size, "an empty input")
-    if source.dtype in numbers.WHOLE:
+    if source.dtype in numbers.INDEX_TYPES:
         return [numbers.store(_reduce(np.add, node, *values), result)]
     if source.dtype == "float32":
         sums = _reduce(np.add, node, values[0].astype(np.float64), values[1])
@@ -85,7 +85,7 @@ def _sum_error(node: Node, values: Sequence[Array], output: Array) -> Array:
 
 def _extreme(how: np.ufunc, node: Node, values: Sequence[Array], _: Context) -> list[Array]:
     """The search starts from the far end of the type's finite values, and passes over a NaN."""
-    source, result = _tensors(node, (*_EXTREME_DTYPES, "int16", *numbers.WHOLE))
+    source, result = _tensors(node, (*_EXTREME_DTYPES, "int16", *numbers.INDEX_TYPES))
     rules.require(
         source.dtype not in numbers.QUANTIZED or source.quantization == result.quantization,
         "the input and the output must have the same scale and zero point",
@@ -100,7 +100,7 @@ def _all(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
 
 
 def _product(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
-    source, _result = _tensors(node, _PRODUCT_DTYPES)
+    source = _tensors(node, _PRODUCT_DTYPES)[0]
     wide = values[0].astype(np.float64 if source.dtype == "float32" else np.int64)
     return [_reduce(np.multiply, node, wide, values[1]).astype(source.dtype)]
 
@@ -119,7 +119,7 @@ def _build(name: str, params: ReduceParams, stream: Stream) -> Example:
     tensor, values = source = params.first_input(stream)
     rank = len(params.shape)
     axes = tuple({axis % rank for axis in params.axes if -rank <= axis < rank})
-    steps = numbers.steps(values, tensor) if tensor.quantization else np.zeros(params.shape)
+    steps = numbers.steps_if_quantized(values, tensor)
     sums = np.asarray(steps.sum(axes, keepdims=params.keep_dims))
     if tensor.quantization and name in ("MEAN", "SUM"):
         count = math.prod(params.shape[axis] for axis in axes) if name == "MEAN" else 1
@@ -129,11 +129,9 @@ def _build(name: str, params: ReduceParams, stream: Stream) -> Example:
         output = params.output_like(tensor, sums.shape, stream)
     if params.dtype == "bool" and params.values == "random":
         # About half of the results are true.
-        source = (
-            tensor,
-            stream.integers(0, 3 * values.size // max(2, 2 * sums.size), tensor.shape) > 0,
-        )
-    inputs = (source, placed(whole_numbers(params.axes), params.axes_constant))
+        odds = 3 * values.size // max(2, 2 * sums.size)
+        source = tensor, stream.integers(0, odds, tensor.shape) > 0
+    inputs = (source, maybe_constant(integer_input(params.axes), params.axes_constant))
     return single(name, inputs, [output], "ReducerOptions", keep_dims=params.keep_dims)
 
 
@@ -168,7 +166,7 @@ _SUM_ERROR = ErrorBound("each of n terms is rounded at most n + 2 times, in any 
 _PRODUCT_ERROR = ErrorBound("n factors are rounded n times, in any order", _product_error)
 
 
-def _reducing(
+def _spec(
     name: str, compute: Computation, dtypes: tuple[str, ...], bound: ErrorBound | None, **more: Any
 ) -> OpSpec:
     build, draw = functools.partial(_build, name), functools.partial(_draw, name, dtypes)
@@ -176,7 +174,7 @@ def _reducing(
 
 
 OPS = (
-    _reducing(
+    _spec(
         "MEAN",
         _sum_or_mean,
         numbers.TYPES,
@@ -185,7 +183,7 @@ OPS = (
         refuses_uint8=True,
     ),
     *(
-        _reducing(
+        _spec(
             name,
             compute,
             dtypes,
@@ -198,6 +196,6 @@ OPS = (
             ("REDUCE_MIN", functools.partial(_extreme, np.fmin), _EXTREME_DTYPES, numbers.EXACT),
         )
     ),
-    _reducing("REDUCE_ALL", _all, ("bool",), None, known_bugs=(_BAD_AXIS,)),
-    _reducing("REDUCE_PROD", _product, _PRODUCT_DTYPES, _PRODUCT_ERROR, in_tflm=False),
+    _spec("REDUCE_ALL", _all, ("bool",), None, known_bugs=(_BAD_AXIS,)),
+    _spec("REDUCE_PROD", _product, _PRODUCT_DTYPES, _PRODUCT_ERROR, in_tflm=False),
 )

@@ -21,7 +21,7 @@ from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 _CEILINGS = {"RELU": np.inf, "RELU6": 6.0}
 
 
-def _sloped(node: Node, given: Array, slope: float, context: Context) -> Array:
+def _times_slope(node: Node, given: Array, slope: float, context: Context) -> Array:
     """The input times `slope`, in steps of the output. The sign is put on after rounding."""
     source, result = numbers.one_to_one(node)
     precision = numbers.precision(node, context)
@@ -30,7 +30,7 @@ def _sloped(node: Node, given: Array, slope: float, context: Context) -> Array:
     return -scaled if slope < 0 else scaled
 
 
-def _clamp(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+def _relu(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
     name, given = node.operator.name, values[0]
     source, result = numbers.one_to_one(node)
     if source.dtype == "float32":
@@ -40,19 +40,22 @@ def _clamp(node: Node, values: Sequence[Array], context: Context) -> list[Array]
         name == "RELU6" or not numbers.is_asymmetric_int16(source, result),
         "int16 must have zero point 0",
     )
-    return [numbers.store(_sloped(node, given, 1, context), result, name)]
+    return [numbers.store(_times_slope(node, given, 1, context), result, name)]
 
 
-def _leaky(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+def _leaky_relu(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
     source, result = numbers.one_to_one(node)
     given, alpha = values[0], np.float32(node.options.get("alpha", 0.0))
     if source.dtype == "float32":
         return [np.where(given > 0, given, given * alpha)]
-    below, above = _sloped(node, given, float(alpha), context), _sloped(node, given, 1, context)
+    below, above = (
+        _times_slope(node, given, float(alpha), context),
+        _times_slope(node, given, 1, context),
+    )
     return [numbers.store(np.where(numbers.steps(given, source) < 0, below, above), result)]
 
 
-def _parametric(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
+def _prelu(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
     (source, alpha), result = rules.inputs(node, 2), rules.output(node)
     rules.same_type(source, result)
     rules.covered_type(source, numbers.TYPES)
@@ -60,7 +63,7 @@ def _parametric(node: Node, values: Sequence[Array], context: Context) -> list[A
         alpha.dtype == ("float32" if source.dtype == "float32" else "int8"),
         f"{source.dtype} inputs with {alpha.dtype} slopes",
     )
-    broadcast.check(source, alpha)
+    broadcast.common_shape(source.shape, alpha.shape)
     given, slopes = values
     if source.dtype == "float32":
         return [np.where(given >= 0, given, given * slopes)]
@@ -84,12 +87,14 @@ def _output(
     return params.fitted_output(results, stream, finest)
 
 
-def _build_clamp(name: str, params: calibrate.ArithmeticParams, stream: Stream) -> Example:
+def _build_relu(name: str, params: calibrate.ArithmeticParams, stream: Stream) -> Example:
     """RELU6 keeps the input's quantization unless the keys differ, as TFLM needs."""
     tensor, values = source = params.first_input(stream)
     if name == "RELU6":
         return single(name, [source], [params.output_like(tensor, params.shape, stream)])
-    return single(name, [source], [_output(params, stream, tensor, numbers.real(values, tensor))])
+    return single(
+        name, [source], [_output(params, stream, tensor, numbers.dequantize(values, tensor))]
+    )
 
 
 class LeakyParams(calibrate.ArithmeticParams):
@@ -99,18 +104,18 @@ class LeakyParams(calibrate.ArithmeticParams):
 def _build_leaky(params: LeakyParams, stream: Stream) -> Example:
     tensor, values = source = params.first_input(stream)
     alpha = float(np.float32(params.alpha))
-    output = _output(params, stream, tensor, numbers.real(values, tensor), alpha)
+    output = _output(params, stream, tensor, numbers.dequantize(values, tensor), alpha)
     return single("LEAKY_RELU", [source], [output], "LeakyReluOptions", alpha=alpha)
 
 
 class PreluParams(calibrate.ArithmeticParams):
     alpha_shape: Dims | None = None
-    """Without it, one slope for each channel."""
+    """Without it, each channel has one slope."""
     alpha_scale: calibrate.Scale = 0.0043
     alpha_zero_point: int | None = None
 
 
-def _build_parametric(params: PreluParams, stream: Stream) -> Example:
+def _build_prelu(params: PreluParams, stream: Stream) -> Example:
     tensor, values = source = params.first_input(stream)
     shape = params.shape[-1:] if params.alpha_shape is None else params.alpha_shape
     if params.dtype == "float32":
@@ -120,8 +125,8 @@ def _build_parametric(params: PreluParams, stream: Stream) -> Example:
         scaled = draw_quantization("int8", stream, params.alpha_scale, params.alpha_zero_point)
     alpha = Tensor(slopes.dtype.name, shape, scaled, slopes)
     broadcast.shape_for_case(tensor, alpha)
-    reals = numbers.real(values, tensor)
-    output = _output(params, stream, tensor, reals, numbers.real(slopes, alpha))
+    reals = numbers.dequantize(values, tensor)
+    output = _output(params, stream, tensor, reals, numbers.dequantize(slopes, alpha))
     return single("PRELU", [source, alpha], [output])
 
 
@@ -140,9 +145,9 @@ def _draw_leaky(chooser: Chooser, budget: int) -> dict[str, Any]:
     return _draw(chooser, budget) | {"alpha": chooser.pick((0.2, 0.5, 0.01, 1.0, 1.7, -0.5))}
 
 
-def _draw_parametric(chooser: Chooser, budget: int) -> dict[str, Any]:
+def _draw_prelu(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = _draw(chooser, budget)
-    keys["alpha_shape"] = broadcast.draw_part(chooser, keys["shape"])
+    keys["alpha_shape"] = choices.broadcastable(chooser, keys["shape"])
     if keys["dtype"] != "float32":
         keys |= choices.quantization(chooser, "int8", "alpha_", -12, -4)
     return keys
@@ -150,34 +155,34 @@ def _draw_parametric(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 def _changes_quantization(node: Node) -> bool:
     source, result = node.inputs[0], node.outputs[0]
-    return source is not None and _stated(source) != _stated(result)
+    return source is not None and _integer_quantization(source) != _integer_quantization(result)
 
 
 def _in_the_inputs_quantization(
     node: Node, values: Sequence[Array], context: Context
 ) -> list[Array]:
-    return _clamp(replace(node, outputs=rules.inputs(node, 1)), values, context)
+    return _relu(replace(node, outputs=rules.inputs(node, 1)), values, context)
 
 
-def _stated(tensor: Tensor) -> Quantization | None:
+def _integer_quantization(tensor: Tensor) -> Quantization | None:
     return None if tensor.dtype == "float32" else tensor.quantization
 
 
 OPS = (
     OpSpec(
         "RELU",
-        _clamp,
+        _relu,
         calibrate.ArithmeticParams,
-        functools.partial(_build_clamp, "RELU"),
+        functools.partial(_build_relu, "RELU"),
         _draw,
         numbers.TYPES,
         ratio_probe={"values": [49], "scale": 0.051, "output_scale": 0.098},
     ),
     OpSpec(
         "RELU6",
-        _clamp,
+        _relu,
         calibrate.ArithmeticParams,
-        functools.partial(_build_clamp, "RELU6"),
+        functools.partial(_build_relu, "RELU6"),
         _draw_unchanged,
         numbers.TYPES,
         known_bugs=(
@@ -194,7 +199,7 @@ OPS = (
     ),
     OpSpec(
         "LEAKY_RELU",
-        _leaky,
+        _leaky_relu,
         LeakyParams,
         _build_leaky,
         _draw_leaky,
@@ -204,10 +209,10 @@ OPS = (
     ),
     OpSpec(
         "PRELU",
-        _parametric,
+        _prelu,
         PreluParams,
-        _build_parametric,
-        _draw_parametric,
+        _build_prelu,
+        _draw_prelu,
         numbers.TYPES,
         numbers.EXACT,
     ),

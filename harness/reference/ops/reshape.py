@@ -8,9 +8,10 @@ import numpy as np
 
 from harness.model.graph import Array, Node, Shape
 from harness.reference import bugs, rules
+from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Indices, Int32, Params
-from harness.reference.generate.single import int32s, shaped, single
+from harness.reference.generate.single import int32s, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, Invalid, KnownBug, OpSpec
 
@@ -24,7 +25,7 @@ class ExpandDimsParams(Params):
 
 class SqueezeParams(Params):
     axes: Indices = ()
-    """None: every axis of length 1."""
+    """Without it, every axis of length 1 is removed."""
 
 
 class ReshapeParams(Params):
@@ -38,7 +39,7 @@ def _expand_dims(node: Node, values: Sequence[Array], _: Context) -> Sequence[Ar
     rules.require(len(axis.shape) <= 1, f"the axis is {axis}, and must have rank 0 or 1")
     at = rules.axis(rules.scalar(rules.constant(axis, "axis"), "axis"), len(source.shape) + 1)
     rules.covered_type(source, _EXPAND_DTYPES)
-    return rules.moved(node, source, [np.expand_dims(values[0], at)])
+    return rules.copied_from(node, source, [np.expand_dims(values[0], at)])
 
 
 def _has_an_axis_before_the_first(node: Node) -> bool:
@@ -52,7 +53,7 @@ def _squeeze(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]
     for axis in axes:
         rules.require(source.shape[axis] == 1, f"axis {axis} of {source} is not of length 1")
     rules.covered_type(source, (*_DTYPES, "uint8"))
-    return rules.moved(node, source, [np.squeeze(values[0], tuple(axes) or None)])
+    return rules.copied_from(node, source, [np.squeeze(values[0], tuple(axes) or None)])
 
 
 def _filled_in(shape: Sequence[int], size: int) -> Shape:
@@ -64,7 +65,7 @@ def _filled_in(shape: Sequence[int], size: int) -> Shape:
 def _asked_shape(node: Node, values: Sequence[Array]) -> Shape | None:
     """What the second input asks for, if the elements fill it."""
     given = rules.optional_input(node, 1)
-    if given is None or given.dtype not in ("int32", "int64") or len(given.shape) != 1:
+    if given is None or given.dtype not in numbers.INDEX_TYPES or len(given.shape) != 1:
         return None
     shape = _filled_in(values[1].tolist(), values[0].size)
     return shape if min(shape, default=0) >= 0 and math.prod(shape) == values[0].size else None
@@ -87,7 +88,7 @@ def _reshape(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]
 def _build_expand_dims(params: ExpandDimsParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
     at = params.axis % (len(params.shape) + 1)
-    result = shaped(fed[0], (*params.shape[:at], 1, *params.shape[at:]))
+    result = with_shape(fed[0], (*params.shape[:at], 1, *params.shape[at:]))
     return single("EXPAND_DIMS", [fed, int32s(params.axis)], [result], "ExpandDimsOptions")
 
 
@@ -99,26 +100,26 @@ def _build_squeeze(params: SqueezeParams, stream: Stream) -> Example:
         for axis, length in enumerate(params.shape)
         if length != 1 or (params.axes and not {axis, axis - rank} & set(params.axes))
     ]
-    result = shaped(fed[0], kept)
+    result = with_shape(fed[0], kept)
     return single("SQUEEZE", [fed], [result], "SqueezeOptions", squeeze_dims=params.axes)
 
 
 def _build_reshape(params: ReshapeParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
-    result = shaped(fed[0], _filled_in(params.new_shape, fed[0].size))
+    result = with_shape(fed[0], _filled_in(params.new_shape, fed[0].size))
     if params.shape_input:
         return single("RESHAPE", [fed, int32s(params.new_shape)], [result])
     return single("RESHAPE", [fed], [result], "ReshapeOptions", new_shape=params.new_shape)
 
 
 def _draw_expand_dims(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _EXPAND_DTYPES)
+    keys = choices.type_and_values(chooser, _EXPAND_DTYPES)
     shape = choices.any_shape(chooser, budget, low=0)
     return keys | {"shape": shape, "axis": choices.axis(chooser, len(shape) + 1)}
 
 
 def _draw_squeeze(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget, high=3)
     for _ in range(chooser.integer(0, 2)):
         shape.insert(chooser.integer(0, len(shape)), 1)
@@ -131,7 +132,7 @@ def _draw_squeeze(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_reshape(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget)
     new_shape = [1] * chooser.integer(1, 5)
     for length in shape:

@@ -9,12 +9,13 @@ import numpy as np
 
 from harness.model.graph import Array, Node, Shape
 from harness.reference import bugs, rules
+from harness.reference.arithmetic.fixedpoint import shift_ties_away, shift_ties_up
 from harness.reference.bugs import older
 from harness.reference.generate import choices
 from harness.reference.generate.params import Indices, Params
-from harness.reference.generate.single import int32s, shaped, single
+from harness.reference.generate.single import int32s, single, with_shape
 from harness.reference.generate.stream import Stream
-from harness.reference.spec import Chooser, Context, ErrorBound, Example, KnownBug, OpSpec, Rounding
+from harness.reference.spec import Chooser, Context, ErrorBound, Example, KnownBug, OpSpec
 
 _DTYPES = ("int8", "float32", "int16")
 _FRACTION_BITS = 10
@@ -51,7 +52,7 @@ class _Axis:
         return self._centres() - 0.5 if self.half_pixel_centers else self._centres()
 
     def fixed_positions(self) -> Array:
-        """With 10 fraction bits. The step is rounded first, so its error grows along the axis."""
+        """They have 10 fraction bits. The step is rounded first, so its error grows."""
         source, target = self._spans
         step = (source * _ONE + target // 2) // target
         start = step // 2 - _ONE // 2 if self.half_pixel_centers else 0
@@ -116,16 +117,10 @@ def _bilinear(node: Node, values: Sequence[Array], context: Context) -> Sequence
             for rows, row_weights in down.taps(fixed)
         )
     )
-    return [_whole(total, context.rounding).astype(image.dtype) if fixed else total]
-
-
-def _whole(total: Array, rounding: Rounding) -> Array:
-    """Drop the fraction bits of both weights. Ties go upward, or away from zero."""
-    bits = 2 * _FRACTION_BITS
-    half = 1 << (bits - 1)
-    if rounding == "single":
-        return np.asarray((total + half) >> bits)
-    return np.asarray(np.sign(total) * ((np.abs(total) + half) >> bits))
+    if not fixed:
+        return [total]
+    shift = shift_ties_up if context.rounding == "single" else shift_ties_away
+    return [shift(total, 2 * _FRACTION_BITS).astype(image.dtype)]
 
 
 def _float_bound(node: Node, values: Sequence[Array], _: Array) -> Array:
@@ -167,7 +162,7 @@ def _build(name: str, table: str, params: ResizeParams, stream: Stream) -> Examp
     return single(
         name,
         [fed, int32s(params.size)],
-        [shaped(fed[0], (batch, *(*params.size, 1, 1)[:2], channels))],
+        [with_shape(fed[0], (batch, *(*params.size, 1, 1)[:2], channels))],
         table,
         align_corners=params.align_corners,
         half_pixel_centers=params.half_pixel_centers,
@@ -196,7 +191,7 @@ def _draw_bilinear(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_nearest(chooser: Chooser, budget: int) -> dict[str, Any]:
-    return choices.moved(chooser, _DTYPES) | _draw_geometry(chooser, budget)
+    return choices.type_and_values(chooser, _DTYPES) | _draw_geometry(chooser, budget)
 
 
 OPS = (
@@ -225,13 +220,10 @@ OPS = (
                 seen=bugs.UPSTREAM,
             ),
             _unchecked_shape("resize-bilinear-unchecked-shape"),
-            KnownBug(
+            bugs.limit(
                 "resize-bilinear-no-int16",
-                "any",
-                ("refusal",),
                 "TFLM has no RESIZE_BILINEAR for int16",
                 lambda node: rules.output(node).dtype == "int16",
-                seen=bugs.UPSTREAM,
             ),
         ),
     ),

@@ -32,7 +32,7 @@ def _reverse(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]
     rules.rank(axes, 1, "list of axes")
     rules.require(axes.dtype == "int32", f"the axes are {axes.dtype}, and must be int32")
     rules.covered_type(source, _DTYPES)
-    return rules.moved(node, source, [np.flip(values[0], _axes(values[1], values[0].ndim))])
+    return rules.copied_from(node, source, [np.flip(values[0], _axes(values[1], values[0].ndim))])
 
 
 def _build(params: ReverseParams, stream: Stream) -> Example:
@@ -41,7 +41,10 @@ def _build(params: ReverseParams, stream: Stream) -> Example:
 
 
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys, shape = choices.moved(chooser, _DTYPES), choices.any_shape(chooser, budget, high=5)
+    keys, shape = (
+        choices.type_and_values(chooser, _DTYPES),
+        choices.any_shape(chooser, budget, high=5),
+    )
     first = chooser.integer(0, len(shape) - 1)
     run = range(chooser.integer(first, len(shape) - 1), first - 1, -1)
     return keys | {"shape": shape, "axes": [n - len(shape) * choices.flag(chooser) for n in run]}

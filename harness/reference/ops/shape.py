@@ -13,7 +13,7 @@ from harness.reference import bugs, rules
 from harness.reference.arithmetic import broadcast, numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Dims, DType, Params, draw_quantization, draw_values
-from harness.reference.generate.single import placed, shaped, single, whole_numbers
+from harness.reference.generate.single import integer_input, maybe_constant, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
@@ -23,7 +23,7 @@ _ZEROS_DTYPES = ("int8", "float32", "int32", "int64")
 _FILL_SHAPE_DTYPES = ("int32", "int64", "int16", "int8")
 
 
-def _lengths(tensor: Tensor, values: Array, dtypes: tuple[str, ...] = numbers.WHOLE) -> Shape:
+def _lengths(tensor: Tensor, values: Array, dtypes: tuple[str, ...] = numbers.INDEX_TYPES) -> Shape:
     """The shape that an input's values spell out."""
     rules.require(tensor.dtype in dtypes, f"the shape is {tensor.dtype}, and must be an integer")
     rules.rank(tensor, 1, "shape")
@@ -31,15 +31,15 @@ def _lengths(tensor: Tensor, values: Array, dtypes: tuple[str, ...] = numbers.WH
     return tuple(values.tolist())
 
 
-def _spread(node: Node, source: Tensor, values: Array, shape: Shape) -> Sequence[Array]:
+def _broadcast_output(node: Node, source: Tensor, values: Array, shape: Shape) -> Sequence[Array]:
     rules.cover(math.prod(shape) <= limits.TENSOR.most, f"an output as large as {list(shape)}")
-    return rules.moved(node, source, [np.broadcast_to(values, shape)])
+    return rules.copied_from(node, source, [np.broadcast_to(values, shape)])
 
 
 def _shape(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     rules.inputs(node, 1)
     result = rules.output(node)
-    rules.covered_type(result, numbers.WHOLE)
+    rules.covered_type(result, numbers.INDEX_TYPES)
     return [np.array(values[0].shape, result.dtype)]
 
 
@@ -53,15 +53,15 @@ def _broadcast_args(node: Node, values: Sequence[Array], _: Context) -> Sequence
 def _fill(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     shape, value = rules.inputs(node, 2)
     rules.rank(value, 0, "value")
-    return _spread(node, value, values[1], _lengths(shape, values[0], _FILL_SHAPE_DTYPES))
+    return _broadcast_output(node, value, values[1], _lengths(shape, values[0], _FILL_SHAPE_DTYPES))
 
 
 def _zeros_like(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     source, result = numbers.one_to_one(node, _ZEROS_DTYPES)
-    return [np.full(values[0].shape, _stored_zero(result), source.dtype)]
+    return [np.full(values[0].shape, _int8_zero_point(result), source.dtype)]
 
 
-def _stored_zero(tensor: Tensor) -> int:
+def _int8_zero_point(tensor: Tensor) -> int:
     is_quantized = tensor.dtype == "int8" and tensor.quantization
     return numbers.quantization(tensor).zero_point if is_quantized else 0
 
@@ -73,7 +73,7 @@ def _broadcast_to(node: Node, values: Sequence[Array], _: Context) -> Sequence[A
         broadcast.common_shape(values[0].shape, shape) == shape,
         f"{source} does not stretch to {list(shape)}",
     )
-    return _spread(node, source, values[0], shape)
+    return _broadcast_output(node, source, values[0], shape)
 
 
 class ShapeParams(Params):
@@ -109,15 +109,15 @@ def _build_shape(params: ShapeParams, stream: Stream) -> Example:
 def _build_broadcast_args(params: BroadcastArgsParams, stream: Stream) -> Example:
     shapes = params.shape, params.other_shape
     result = Tensor(params.dtype, (max(map(len, shapes)),))
-    return single("BROADCAST_ARGS", [whole_numbers(s, params.dtype) for s in shapes], [result])
+    return single("BROADCAST_ARGS", [integer_input(s, params.dtype) for s in shapes], [result])
 
 
 def _build_fill(params: FillParams, stream: Stream) -> Example:
     quantization = draw_quantization(params.dtype, stream, params.scale, params.zero_point)
     value = Tensor(params.dtype, (), quantization)
-    shape = placed(whole_numbers(params.shape, params.shape_dtype), params.shape_constant)
+    shape = maybe_constant(integer_input(params.shape, params.shape_dtype), params.shape_constant)
     inputs = [shape, (value, draw_values(params.dtype, (), stream, params.values))]
-    return single("FILL", inputs, [shaped(value, params.shape)], "FillOptions")
+    return single("FILL", inputs, [with_shape(value, params.shape)], "FillOptions")
 
 
 def _build_zeros_like(params: Params, stream: Stream) -> Example:
@@ -127,21 +127,28 @@ def _build_zeros_like(params: Params, stream: Stream) -> Example:
 
 def _build_broadcast_to(params: BroadcastToParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
-    shape = placed(whole_numbers(params.to, params.shape_dtype), params.shape_constant)
-    return single("BROADCAST_TO", [fed, shape], [shaped(fed[0], params.to)], "BroadcastToOptions")
+    shape = maybe_constant(integer_input(params.to, params.shape_dtype), params.shape_constant)
+    return single(
+        "BROADCAST_TO", [fed, shape], [with_shape(fed[0], params.to)], "BroadcastToOptions"
+    )
 
 
 def _draw(dtypes: tuple[str, ...], chooser: Chooser, budget: int) -> dict[str, Any]:
-    return choices.moved(chooser, dtypes) | {"shape": choices.any_shape(chooser, budget, 1, 5)}
+    return choices.type_and_values(chooser, dtypes) | {
+        "shape": choices.any_shape(chooser, budget, 1, 5)
+    }
 
 
 def _draw_broadcast_args(chooser: Chooser, budget: int) -> dict[str, Any]:
-    dtype, (shape, other) = chooser.pick(numbers.WHOLE), broadcast.draw_shapes(chooser, budget)
+    dtype, (shape, other) = (
+        chooser.pick(numbers.INDEX_TYPES),
+        choices.broadcast_pair(chooser, budget),
+    )
     return {"dtype": dtype, "shape": shape or [1], "other_shape": other or [1]}
 
 
 def _draw_fill(chooser: Chooser, budget: int) -> dict[str, Any]:
-    return _draw(_FILL_DTYPES, chooser, budget) | {"shape_dtype": chooser.pick(numbers.WHOLE)}
+    return _draw(_FILL_DTYPES, chooser, budget) | {"shape_dtype": chooser.pick(numbers.INDEX_TYPES)}
 
 
 def _draw_zeros_like(chooser: Chooser, budget: int) -> dict[str, Any]:
@@ -151,8 +158,8 @@ def _draw_zeros_like(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 def _draw_broadcast_to(chooser: Chooser, budget: int) -> dict[str, Any]:
     keys = _draw(_ANY_TYPE, chooser, budget)
-    keys["shape_dtype"] = chooser.pick(numbers.WHOLE)
-    return keys | {"to": keys["shape"], "shape": broadcast.draw_part(chooser, keys["shape"])}
+    keys["shape_dtype"] = chooser.pick(numbers.INDEX_TYPES)
+    return keys | {"to": keys["shape"], "shape": choices.broadcastable(chooser, keys["shape"])}
 
 
 _INT64_SHAPE = bugs.limit(
@@ -165,7 +172,7 @@ _STORED_ZERO = KnownBug(
     "any",
     ("wrong-value",),
     "ZEROS_LIKE writes a stored 0, which in int8 is real zero only if the zero point is 0",
-    lambda node: _stored_zero(rules.output(node)) != 0,
+    lambda node: _int8_zero_point(rules.output(node)) != 0,
     predict=lambda node, values, context: [np.zeros_like(values[0])],
     seen=bugs.UPSTREAM,
 )
@@ -186,7 +193,7 @@ OPS = (
         BroadcastArgsParams,
         _build_broadcast_args,
         _draw_broadcast_args,
-        numbers.WHOLE,
+        numbers.INDEX_TYPES,
     ),
     OpSpec(
         "FILL",

@@ -32,7 +32,6 @@ _OUTPUTS = {
     ("TANH", "int16"): _INT16_OUTPUT,
 }
 _INPUT_BITS = 4
-_POSITION_BITS = 9
 _LOGISTIC_TAIL = -9
 
 
@@ -76,7 +75,7 @@ def _positions(given: Array, source: Tensor, exact_exponents: tuple[int, ...]) -
     """int16 inputs as places in the sigmoid table. The factor is cut to 15 bits."""
     scale = numbers.scale(source)
     scale = next((2.0**power for power in exact_exponents if _is_near(scale, power)), scale)
-    factor = scale * tables.SIGMOID_STEPS_PER_UNIT * 2**_POSITION_BITS
+    factor = scale * tables.SIGMOID_STEPS_PER_UNIT * 2**tables.SIGMOID_POSITION_BITS
     rules.cover(2**-16 <= factor < 2**15, f"the input scale {scale:g}")
     bits = next(bits for bits in range(31) if factor * 2**bits > 32767 / 2)
     return shift_ties_up(given.astype(np.int64) * int(factor * 2**bits), bits)
@@ -94,9 +93,7 @@ def _logistic(node: Node, values: Sequence[Array], context: Context) -> list[Arr
         x, side = _q4(values[0], source, context.rounding)
         steps = shift_ties_away(curves.logistic(x, _INPUT_BITS), 31 - 8)
         return [numbers.store(steps + 256 * side, result)]
-    positions = _positions(values[0], source, (-12,))
-    upper = shift_ties_up(tables.sigmoid(np.abs(positions), _POSITION_BITS, 65534), 10)
-    return [numbers.store(np.where(positions < 0, 2**15 - upper, upper), result)]
+    return [numbers.store(tables.logistic(_positions(values[0], source, (-12,))), result)]
 
 
 def _tanh(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
@@ -107,10 +104,7 @@ def _tanh(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
         x, side = _q4(values[0], source, context.rounding)
         steps = shift_ties_away(curves.tanh(x, _INPUT_BITS), 31 - 7)
         return [numbers.store(steps + 128 * side, result)]
-    # One fraction bit less doubles the argument.
-    positions = _positions(values[0], source, (-12, -11))
-    upper = shift_ties_up(tables.sigmoid(np.abs(positions), _POSITION_BITS - 1, 65535), 8)
-    return [numbers.store(np.sign(positions) * (upper - 2**15), result)]
+    return [numbers.store(tables.tanh(_positions(values[0], source, (-12, -11))), result)]
 
 
 def _tabulated(
@@ -127,11 +121,13 @@ def _tabulated(
 def _logistic_error(node: Node, values: Sequence[Array], output: Array) -> Array:
     exact = _real_logistic(values[0])
     shortcut = np.where(values[0] < _LOGISTIC_TAIL, exact / (1 - exact), 0)
-    return numbers.finite(exact * (5 * numbers.UNIT + shortcut) + 2 * numbers.SUBNORMAL)
+    return numbers.finite(exact * (5 * numbers.ROUNDOFF + shortcut) + 2 * numbers.SUBNORMAL)
 
 
 def _tanh_error(node: Node, values: Sequence[Array], output: Array) -> Array:
-    return numbers.finite(np.abs(output).astype(np.float64) * 6 * numbers.UNIT + numbers.SUBNORMAL)
+    return numbers.finite(
+        np.abs(output).astype(np.float64) * 6 * numbers.ROUNDOFF + numbers.SUBNORMAL
+    )
 
 
 def _build(name: str, params: calibrate.ArithmeticParams, stream: Stream) -> Example:

@@ -1,4 +1,4 @@
-"""SignalRfft and SignalIrfft. In a spectrum, real and imaginary parts take turns."""
+"""SignalRfft and SignalIrfft. A spectrum has real and imaginary parts interleaved."""
 
 import functools
 from collections.abc import Sequence

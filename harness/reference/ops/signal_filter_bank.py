@@ -17,7 +17,7 @@ from harness.reference.arithmetic.fixedpoint import bit_length, shift_ties_up
 from harness.reference.generate import choices
 from harness.reference.generate.custom import CustomParams, SequenceParams
 from harness.reference.generate.params import DType, Length, draw_values
-from harness.reference.generate.single import Fed, placed, whole_numbers
+from harness.reference.generate.single import Fed, integer_input, maybe_constant
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Computation, Context, Example, OpSpec
 
@@ -75,13 +75,13 @@ def _subtract_noise(node: Node, values: Sequence[Array], context: Context) -> Se
         for name in ("smoothing", "one_minus_smoothing")
     )
     signal = values[0] << up
-    before = custom.recall(node, context, lambda: np.zeros_like(signal))
+    before = custom.load_state(node, context, lambda: np.zeros_like(signal))
     noise = ((signal * new_share + before * old_share) >> down).astype(np.uint32)
     taken = np.minimum(noise, signal)
     floor = (values[0] * np.uint64(option("min_signal_remaining")) >> down).astype(np.uint32)
     noise = taken if option("clamping") else noise
     made = custom.outputs(node, np.maximum((signal - taken) >> up, floor), noise)
-    custom.keep(node, context, noise)
+    custom.save_state(node, context, noise)
     return made
 
 
@@ -122,7 +122,7 @@ def _log(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     return custom.outputs(node, np.minimum(scaled, 2**15 - 1).astype(np.int16))
 
 
-class _Levels(CustomParams):
+class _MagnitudeParams(CustomParams):
     dtype: DType = "uint32"
 
     def plain_input(self, stream: Stream) -> Fed:
@@ -134,18 +134,18 @@ class _Levels(CustomParams):
         return tensor, values >> quieter.astype(values.dtype)
 
 
-class FilterBankParams(_Levels):
+class FilterBankParams(_MagnitudeParams):
     OPTIONS = ("num_channels",)
 
     num_channels: Annotated[int, Field(ge=1, le=1024)]
 
 
-class SquareRootParams(_Levels):
+class SquareRootParams(_MagnitudeParams):
     dtype: DType = "uint64"
     scale_bits: _Bits = 0
 
 
-class SubtractionParams(_Levels, SequenceParams):
+class SubtractionParams(_MagnitudeParams, SequenceParams):
     """Shares have `spectral_subtraction_bits` fraction bits."""
 
     OPTIONS = (
@@ -159,20 +159,20 @@ class SubtractionParams(_Levels, SequenceParams):
 
     smoothing: Length = 409
     alternate_smoothing: Length = 983
-    """For the odd channels."""
+    """It applies to the odd channels."""
     min_signal_remaining: Length = 819
     smoothing_bits: _Bits = 10
     spectral_subtraction_bits: _Bits = 14
     clamping: bool = False
 
 
-class PcanParams(_Levels):
+class PcanParams(_MagnitudeParams):
     OPTIONS = ("snr_shift",)
 
     snr_shift: _Bits = 6
 
 
-class LogParams(_Levels):
+class LogParams(_MagnitudeParams):
     OPTIONS = ("input_correction_bits", "output_scale")
 
     input_correction_bits: _Bits = 0
@@ -184,12 +184,12 @@ def _build_filter_bank(params: FilterBankParams, stream: Stream) -> Example:
     edges = np.sort(stream.integers(0, fed[0].size, (params.num_channels + 2,)))
     weights = stream.integers(0, 4096, (max(1, edges[-1] - edges[0]),))
     tables = weights, 4096 - weights, edges[:-1], edges[:-1] - edges[0], np.diff(edges)
-    inputs = [fed, *(placed(whole_numbers(table, "int16"), True) for table in tables)]
+    inputs = [fed, *(maybe_constant(integer_input(table, "int16"), True) for table in tables)]
     return params.example("SignalFilterBank", inputs, [Tensor("uint64", (params.num_channels,))])
 
 
 def _build_square_root(params: SquareRootParams, stream: Stream) -> Example:
-    inputs = [params.plain_input(stream), whole_numbers(params.scale_bits)]
+    inputs = [params.plain_input(stream), integer_input(params.scale_bits)]
     return params.example("SignalFilterBankSquareRoot", inputs, [Tensor("uint32", params.shape)])
 
 
@@ -208,7 +208,7 @@ def _build_subtraction(params: SubtractionParams, stream: Stream) -> Example:
 def _build_pcan(params: PcanParams, stream: Stream) -> Example:
     table = draw_values("int16", (_GAIN_ENTRIES,), stream) >> 6
     table[:2], table[2::4] = np.abs(table[:2]), np.abs(table[2::4]) + 512
-    gains = placed(whole_numbers(table, "int16"), True)
+    gains = maybe_constant(integer_input(table, "int16"), True)
     inputs = [params.plain_input(stream), params.plain_input(stream), gains]
     return params.example("SignalPCAN", inputs, [Tensor("uint32", params.shape)])
 
@@ -228,7 +228,7 @@ def _draw(
 def _spec(
     name: str,
     compute: Computation,
-    params: type[_Levels],
+    params: type[_MagnitudeParams],
     build: Callable[[Any, Stream], Example],
     dtype: str = "uint32",
     **ranges: tuple[int, int],

@@ -67,7 +67,7 @@ class EnergyParams(CustomParams):
 
     start_index: Length = 0
     end_index: Length | None = None
-    """Without it, the number of bins."""
+    """It defaults to the number of bins."""
 
 
 def _build_window(params: WindowParams, stream: Stream) -> Example:

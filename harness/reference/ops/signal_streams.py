@@ -29,14 +29,16 @@ _FLAG = Tensor("bool", ())
 
 def _joined(node: Node, context: Context, given: Array, silence: int) -> Array:
     """What was held back and then the new samples. A stream begins with so many zeros."""
-    held = custom.recall(node, context, lambda: np.zeros((*given.shape[:-1], silence), given.dtype))
+    held = custom.load_state(
+        node, context, lambda: np.zeros((*given.shape[:-1], silence), given.dtype)
+    )
     return np.concatenate([held, given], -1)
 
 
 def _frames(
     context: Context, samples: Array, count: int, size: int, step: int
 ) -> tuple[Array, Array, Array]:
-    """`count` frames, whether all could be filled, and what to hold back. The first ones wait."""
+    """Return `count` frames, whether all are filled, and what to hold back. The last fill first."""
     ready = min(count, max(0, (samples.shape[-1] - size) // step + 1))
     frames = context.unwritten((*samples.shape[:-1], count, size), "int16")
     frames[..., count - ready :, :] = samples[
@@ -58,7 +60,7 @@ def _framer(node: Node, values: Sequence[Array], context: Context) -> Sequence[A
     )
     *results, held = _frames(context, samples, count, size, step)
     made = custom.outputs(node, *results)
-    custom.keep(node, context, held)
+    custom.save_state(node, context, held)
     return made
 
 
@@ -68,12 +70,12 @@ def _stacker(node: Node, values: Sequence[Array], context: Context) -> Sequence[
     channels = custom.option(node, "num_channels", source.size, source.size)
     left, right = (custom.option(node, f"stacker_{s}_context", 0, 1024) for s in ("left", "right"))
     step = custom.option(node, "stacker_step", 1, left + 1 + right)
-    held = custom.recall(node, context, lambda: np.tile(values[0], left))
+    held = custom.load_state(node, context, lambda: np.tile(values[0], left))
     samples = np.concatenate([held, values[0]])
     size = channels * (left + 1 + right)
     (stack,), is_valid, held = _frames(context, samples, 1, size, channels * step)
     made = custom.outputs(node, stack, is_valid)
-    custom.keep(node, context, held)
+    custom.save_state(node, context, held)
     return made
 
 
@@ -82,7 +84,7 @@ def _delay(node: Node, values: Sequence[Array], context: Context) -> Sequence[Ar
     samples = _joined(node, context, values[0], custom.option(node, "delay_length", 0, _LONGEST))
     due, held = np.split(samples, [values[0].shape[-1]], -1)
     made = custom.outputs(node, due)
-    custom.keep(node, context, held)
+    custom.save_state(node, context, held)
     return made
 
 
@@ -93,7 +95,7 @@ def _overlap_add(node: Node, values: Sequence[Array], context: Context) -> Seque
     rules.require(len(source.shape) >= 2, f"the input is {source}, and must have rank 2 or more")
     frames = np.moveaxis(values[0], -2, 0)
     step = custom.option(node, "frame_step", 1, frames.shape[-1])
-    pending, finished = custom.recall(node, context, lambda: np.zeros_like(frames[0])), []
+    pending, finished = custom.load_state(node, context, lambda: np.zeros_like(frames[0])), []
     for frame in frames:
         if source.dtype == "int16":
             sums = saturate(pending.astype(np.int32) + frame, "int16").astype(np.int16)
@@ -102,7 +104,7 @@ def _overlap_add(node: Node, values: Sequence[Array], context: Context) -> Seque
         finished.append(sums[..., :step])
         pending = np.concatenate([sums[..., step:], np.zeros_like(sums[..., :step])], -1)
     made = custom.outputs(node, np.concatenate(finished, -1))
-    custom.keep(node, context, pending)
+    custom.save_state(node, context, pending)
     return made
 
 
@@ -187,7 +189,7 @@ def _draw_delay(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_overlap_add(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _OVERLAP_DTYPES)
+    keys = choices.type_and_values(chooser, _OVERLAP_DTYPES)
     keys |= _draw_stream(chooser, budget, chooser.integer(2, 4), keys["dtype"])
     return keys | {"frame_step": chooser.integer(1, keys["shape"][-1])}
 

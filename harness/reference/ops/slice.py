@@ -7,15 +7,16 @@ import numpy as np
 
 from harness.model.graph import Array, Node, Shape
 from harness.reference import bugs, rules
+from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Indices, Length, Params
-from harness.reference.generate.single import int32s, shaped, single
+from harness.reference.generate.single import int32s, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, NotCovered, OpSpec
 
 _DTYPES = ("int8", "float32", "int16", "int32", "bool")
 _MASKS = ("begin_mask", "end_mask", "shrink_axis_mask")
-_IGNORED = ("ellipsis_mask", "new_axis_mask", "offset")
+_MASKS_BEYOND_TFLM = ("ellipsis_mask", "new_axis_mask")
 
 
 class SliceParams(Params):
@@ -49,7 +50,7 @@ def _slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     source, *bounds = rules.inputs(node, 3)
     for bound in bounds:
         rules.require(
-            bound.dtype in ("int32", "int64") and bound.shape == (len(source.shape),),
+            bound.dtype in numbers.INDEX_TYPES and bound.shape == (len(source.shape),),
             f"{bound} is not one integer for each axis of {source}",
         )
     begin, size = values[1].tolist(), values[2].tolist()
@@ -58,7 +59,7 @@ def _slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     )
     rules.covered_type(source, _DTYPES)
     box: tuple[Any, ...] = (*map(slice, begin, _ends(source.shape, begin, size)), ...)
-    return rules.moved(node, source, [values[0][box]])
+    return rules.copied_from(node, source, [values[0][box]])
 
 
 def _lies_outside(node: Node) -> bool:
@@ -72,7 +73,7 @@ def _subscripts(bounds: Sequence[Sequence[int]], options: Mapping[str, Any]) -> 
     subscripts: list[Any] = []
     for place, (begin, end, stride) in enumerate(zip(*bounds, strict=False)):
         no_begin, no_end, shrink, ellipsis, new_axis = (
-            options.get(name, 0) >> place & 1 for name in (*_MASKS, *_IGNORED[:2])
+            options.get(name, 0) >> place & 1 for name in (*_MASKS, *_MASKS_BEYOND_TFLM)
         )
         end += begin if options.get("offset") else 0
         if ellipsis or new_axis:
@@ -102,19 +103,24 @@ def _strided_slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[
     bounds = [rules.constant(tensor, "bound").tolist() for tensor in tensors]
     rules.require(0 not in bounds[2], "a stride is 0")
     rules.covered_type(source, (*_DTYPES, "int64"))
-    return rules.moved(node, source, [_subscripted(values[0], _subscripts(bounds, node.options))])
+    return rules.copied_from(
+        node, source, [_subscripted(values[0], _subscripts(bounds, node.options))]
+    )
 
 
 def _is_beyond_tflm(node: Node) -> bool:
     source, begin, *_ = rules.inputs(node, 4)
     rank = len(source.shape)
-    return rank > 4 or begin.size != rank or any(map(node.options.get, _IGNORED))
+    has_option = any(map(node.options.get, (*_MASKS_BEYOND_TFLM, "offset")))
+    return rank > 4 or begin.size != rank or has_option
 
 
 def _build_slice(params: SliceParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
     ends = _ends(params.shape, params.begin, params.size)
-    result = shaped(fed[0], [end - first for first, end in zip(params.begin, ends, strict=False)])
+    result = with_shape(
+        fed[0], [end - first for first, end in zip(params.begin, ends, strict=False)]
+    )
     return single(
         "SLICE", [fed, int32s(params.begin), int32s(params.size)], [result], "SliceOptions"
     )
@@ -123,20 +129,20 @@ def _build_slice(params: SliceParams, stream: Stream) -> Example:
 def _build_strided_slice(params: StridedSliceParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
     strides = params.strides or (1,) * len(params.begin)
-    masks = {name: getattr(params, name) for name in (*_MASKS, *_IGNORED[:2])}
+    masks = {name: getattr(params, name) for name in (*_MASKS, *_MASKS_BEYOND_TFLM)}
     subscripts = _subscripts((params.begin, params.end, [step or 1 for step in strides]), masks)
     shape = _subscripted(fed[1], subscripts).shape
     return single(
         "STRIDED_SLICE",
         [fed, int32s(params.begin), int32s(params.end), int32s(strides)],
-        [shaped(fed[0], shape)],
+        [with_shape(fed[0], shape)],
         "StridedSliceOptions",
         **masks,
     )
 
 
 def _draw_slice(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget, high=5)
     begin = [chooser.integer(0, length - 1) for length in shape]
     size = [chooser.integer(0, n - first) or -1 for n, first in zip(shape, begin, strict=True)]
@@ -155,7 +161,7 @@ def _draw_span(chooser: Chooser, length: int) -> tuple[int, int, int]:
 
 
 def _draw_strided_slice(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget)
     begin, end, strides = map(list, zip(*(_draw_span(chooser, n) for n in shape), strict=True))
     masks = {name: chooser.integer(0, 2 ** len(shape) - 1) for name in _MASKS}

@@ -30,34 +30,34 @@ _OUTPUTS = {
 _LONG_ROW = 512
 
 
-def _unit(node: Node) -> float:
+def _scaled_beta(node: Node) -> float:
     """What one step of an integer input adds to the exponent."""
     return float(node.options.get("beta", 0.0)) * numbers.scale(rules.inputs(node, 1)[0])
 
 
 def _float(node: Node, given: Array) -> tuple[Array, Array]:
-    """The shares, and the exponents with their sign turned."""
-    gaps = rows.gaps(given.astype(np.float64)) * node.options.get("beta", 0.0)
-    powers = np.exp(-gaps)
-    return powers / powers.sum(-1, keepdims=True), gaps
+    """Return the probabilities and the negated exponents."""
+    diffs = rows.diffs(given.astype(np.float64)) * node.options.get("beta", 0.0)
+    exps = np.exp(-diffs)
+    return exps / exps.sum(-1, keepdims=True), diffs
 
 
-def _int8(gaps: Array, unit: float, output_bits: int, rounding: Rounding) -> Array:
-    """Gaps become Q5, their powers are summed in Q12, and each is multiplied by 1 / sum."""
-    row = rows.RowPowers.of(gaps, unit, rounding)
+def _int8(diffs: Array, scaled_beta: float, output_bits: int, rounding: Rounding) -> Array:
+    """Differences become Q5. Their exponentials are summed in Q12, and multiplied by 1 / sum."""
+    row = rows.RowExponentials.of(diffs, scaled_beta, rounding)
     reciprocal, power = curves.reciprocal(row.total)
-    return shift_ties_away(times(row.powers, reciprocal), power + rows.SUM_BITS - output_bits)
+    return shift_ties_away(times(row.exps, reciprocal), power + rows.SUM_BITS - output_bits)
 
 
-def _int16(gaps: Array, unit: float, rounding: Rounding) -> Array:
-    """Both the powers and 1 / sum come from tables."""
-    to_table = Multiplier.of(unit / (10 / 65535))
-    powers = tables.exp(65535 + to_table.apply(-gaps, rounding))
+def _int16(diffs: Array, scaled_beta: float, rounding: Rounding) -> Array:
+    """Both the exponentials and 1 / sum come from lookup tables."""
+    to_table = Multiplier.of(scaled_beta / (10 / 65535))
+    exps = tables.exp(65535 + to_table.apply(-diffs, rounding))
 
-    total = powers.sum(-1, keepdims=True)
+    total = exps.sum(-1, keepdims=True)
     length = bit_length(total)
     reciprocal = tables.one_over_one_plus(shift_ties_up(total << 17, length) - 2**16)
-    return shift_ties_up(powers * reciprocal, length - 1)
+    return shift_ties_up(exps * reciprocal, length - 1)
 
 
 def _check_quantization(source: Tensor, result: Tensor) -> None:
@@ -82,19 +82,20 @@ def _compute(node: Node, values: Sequence[Array], context: Context) -> list[Arra
     rules.cover(source.size, "an empty input")
     if source.dtype == "float32":
         return [_float(node, values[0])[0].astype(np.float32)]
-    gaps = rows.gaps(values[0].astype(np.int64))
-    unit = _unit(node)
+    diffs = rows.diffs(values[0].astype(np.int64))
+    scaled_beta = _scaled_beta(node)
     if source.dtype == "int16":
-        return [numbers.store(_int16(gaps, unit, context.rounding), result)]
+        return [numbers.store(_int16(diffs, scaled_beta, context.rounding), result)]
     bits = np.iinfo(result.dtype).bits
-    return [numbers.store(_int8(gaps, unit, bits, context.rounding), result)]
+    return [numbers.store(_int8(diffs, scaled_beta, bits, context.rounding), result)]
 
 
 def _error(node: Node, values: Sequence[Array], output: Array) -> Array:
-    shares, gaps = _float(node, values[0])
-    of_power = numbers.finite(2 * np.abs(gaps) + 2)
-    of_sum = (shares * of_power).sum(-1, keepdims=True) + shares.shape[-1]
-    return numbers.finite(shares * (of_power + of_sum + 2) * numbers.UNIT + 2 * numbers.SUBNORMAL)
+    probabilities, diffs = _float(node, values[0])
+    of_exp = numbers.finite(2 * np.abs(diffs) + 2)
+    of_sum = (probabilities * of_exp).sum(-1, keepdims=True) + probabilities.shape[-1]
+    roundings = of_exp + of_sum + 2
+    return numbers.finite(probabilities * roundings * numbers.ROUNDOFF + 2 * numbers.SUBNORMAL)
 
 
 class SoftmaxParams(calibrate.ArithmeticParams):
@@ -127,13 +128,13 @@ def _has_long_int8_rows(node: Node) -> bool:
 
 
 def _flat_rows(node: Node, values: Sequence[Array]) -> Array:
-    powers = np.exp(-rows.gaps(values[0].astype(np.int64)) * _unit(node))
-    return np.broadcast_to(powers.sum(-1, keepdims=True) > _LONG_ROW - 1, powers.shape)
+    exps = np.exp(-rows.diffs(values[0].astype(np.int64)) * _scaled_beta(node))
+    return np.broadcast_to(exps.sum(-1, keepdims=True) > _LONG_ROW - 1, exps.shape)
 
 
 def _without_clamp(node: Node, values: Sequence[Array], context: Context) -> list[Array]:
-    shares = _int16(rows.gaps(values[0].astype(np.int64)), _unit(node), context.rounding)
-    return [shares.astype(np.int16)]
+    diffs = rows.diffs(values[0].astype(np.int64))
+    return [_int16(diffs, _scaled_beta(node), context.rounding).astype(np.int16)]
 
 
 OPS = (

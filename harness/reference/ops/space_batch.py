@@ -1,4 +1,4 @@
-"""SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND: deal the pixels of each block out to batches, and back.
+"""SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND: move the pixels of each block into batches, and back.
 
 A tensor of rank 3 is an image one pixel wide.
 """
@@ -12,9 +12,10 @@ from pydantic import Field
 
 from harness.model.graph import Array, Node, Shape, Tensor
 from harness.reference import bugs, rules
+from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Int32, Params
-from harness.reference.generate.single import int32s, shaped, single
+from harness.reference.generate.single import int32s, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
@@ -28,7 +29,7 @@ class _BlockParams(Params):
 
 class SpaceToBatchParams(_BlockParams):
     paddings: _Margins = ()
-    """Before and after, for each axis of the block. None: no padding."""
+    """Each axis of the block has a pair. Without it, there is no padding."""
 
 
 class BatchToSpaceParams(_BlockParams):
@@ -57,11 +58,11 @@ def _as_image(values: Array) -> Array:
     return values if values.ndim == 4 else values[:, :, None]
 
 
-def _like(image: Array, source: Tensor) -> Array:
+def _in_rank_of(image: Array, source: Tensor) -> Array:
     return image if len(source.shape) == 4 else image[:, :, 0]
 
 
-def _dealt_out(node: Node, values: Sequence[Array], fill: int) -> Array:
+def _to_batches(node: Node, values: Sequence[Array], fill: int) -> Array:
     source, (tall, wide), margins = _geometry(node, values)
     batch, height, width, channels = _as_image(values[0]).shape
     height, width = height + sum(margins[0]), width + sum(margins[1])
@@ -74,13 +75,12 @@ def _dealt_out(node: Node, values: Sequence[Array], fill: int) -> Array:
     rules.stored_shape(node.outputs[0], shape if len(source.shape) == 4 else shape[:2] + shape[3:])
     padded = np.pad(_as_image(values[0]), [[0, 0], *margins, [0, 0]], constant_values=fill)
     blocks = padded.reshape(batch, rows, tall, columns, wide, channels)
-    return _like(blocks.transpose(2, 4, 0, 1, 3, 5).reshape(shape), source)
+    return _in_rank_of(blocks.transpose(2, 4, 0, 1, 3, 5).reshape(shape), source)
 
 
 def _space_to_batch(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     result = rules.output(node)
-    quantization = result.quantization if result.dtype == "int8" else None
-    return [_dealt_out(node, values, quantization.zero_point if quantization else 0)]
+    return [_to_batches(node, values, numbers.stored_zero(result) if result.dtype == "int8" else 0)]
 
 
 def _batch_to_space(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
@@ -93,7 +93,7 @@ def _batch_to_space(node: Node, values: Sequence[Array], _: Context) -> Sequence
     blocks = values[0].reshape(tall, wide, batch, rows, columns, channels)
     image = blocks.transpose(2, 3, 0, 4, 1, 5).reshape(batch, height, width, channels)
     cropped = image[:, top : height - bottom, left : width - right]
-    return rules.moved(node, source, [_like(cropped, source)])
+    return rules.copied_from(node, source, [_in_rank_of(cropped, source)])
 
 
 def _is_padded(node: Node) -> bool:
@@ -101,7 +101,7 @@ def _is_padded(node: Node) -> bool:
 
 
 def _padding(node: Node, values: Sequence[Array]) -> Array:
-    return _dealt_out(node, [np.zeros(values[0].shape, bool), *values[1:]], fill=True)
+    return _to_batches(node, [np.zeros(values[0].shape, bool), *values[1:]], fill=True)
 
 
 def _spatial(
@@ -113,7 +113,7 @@ def _spatial(
     return margins, [(length, max(1, block), sum(margin)) for length, block, margin in rows]
 
 
-def _between(params: _BlockParams, batch: int, lengths: Sequence[int]) -> Shape:
+def _output_shape(params: _BlockParams, batch: int, lengths: Sequence[int]) -> Shape:
     return (batch, *lengths, *params.shape[1 + len(lengths) :])
 
 
@@ -121,11 +121,11 @@ def _build_space_to_batch(params: SpaceToBatchParams, stream: Stream) -> Example
     fed = params.first_input(stream)
     margins, axes = _spatial(params, params.paddings)
     batch = math.prod(params.shape[:1]) * math.prod(block for _, block, _ in axes)
-    shape = _between(params, batch, [(length + more) // block for length, block, more in axes])
+    shape = _output_shape(params, batch, [(length + more) // block for length, block, more in axes])
     return single(
         "SPACE_TO_BATCH_ND",
         [fed, int32s(params.block_shape), int32s(margins)],
-        [shaped(fed[0], shape)],
+        [with_shape(fed[0], shape)],
         "SpaceToBatchNDOptions",
     )
 
@@ -134,11 +134,11 @@ def _build_batch_to_space(params: BatchToSpaceParams, stream: Stream) -> Example
     fed = params.first_input(stream)
     margins, axes = _spatial(params, params.crops)
     batch = math.prod(params.shape[:1]) // math.prod(block for _, block, _ in axes)
-    shape = _between(params, batch, [length * block - less for length, block, less in axes])
+    shape = _output_shape(params, batch, [length * block - less for length, block, less in axes])
     return single(
         "BATCH_TO_SPACE_ND",
         [fed, int32s(params.block_shape), int32s(margins)],
-        [shaped(fed[0], shape)],
+        [with_shape(fed[0], shape)],
         "BatchToSpaceNDOptions",
     )
 
@@ -156,7 +156,7 @@ def _draw_blocks(chooser: Chooser, budget: int) -> tuple[list[int], list[int], l
 
 
 def _draw_space_to_batch(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     block, shape, margins = _draw_blocks(chooser, budget)
     for axis, (length, margin) in enumerate(zip(block, margins, strict=True), start=1):
         shape[axis] = shape[axis] * length - sum(margin)
@@ -164,7 +164,7 @@ def _draw_space_to_batch(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_batch_to_space(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     block, shape, margins = _draw_blocks(chooser, budget)
     shape[0] *= math.prod(block)
     return keys | {"shape": shape, "block_shape": block, "crops": margins}

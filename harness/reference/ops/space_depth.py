@@ -13,7 +13,7 @@ from harness.model.graph import Array, Node, Shape, Tensor
 from harness.reference import bugs, rules
 from harness.reference.generate import choices
 from harness.reference.generate.params import Int32, Params
-from harness.reference.generate.single import shaped, single
+from harness.reference.generate.single import single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
@@ -68,7 +68,7 @@ def _build_space_to_depth(params: BlockParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
     batch, height, width, channels = _as_image(params.shape)
     block = max(1, abs(params.block_size))
-    result = shaped(fed[0], (batch, height // block, width // block, channels * block**2))
+    result = with_shape(fed[0], (batch, height // block, width // block, channels * block**2))
     return single(
         "SPACE_TO_DEPTH", [fed], [result], "SpaceToDepthOptions", block_size=params.block_size
     )
@@ -78,7 +78,7 @@ def _build_depth_to_space(params: BlockParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
     batch, rows, columns, depth = _as_image(params.shape)
     block = max(1, abs(params.block_size))
-    result = shaped(fed[0], (batch, rows * block, columns * block, depth // block**2))
+    result = with_shape(fed[0], (batch, rows * block, columns * block, depth // block**2))
     return single(
         "DEPTH_TO_SPACE", [fed], [result], "DepthToSpaceOptions", block_size=params.block_size
     )
@@ -91,13 +91,13 @@ def _draw_blocks(chooser: Chooser, budget: int) -> tuple[int, list[int]]:
 
 
 def _draw_space_to_depth(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     block, (batch, rows, columns, channels) = _draw_blocks(chooser, budget)
     return keys | {"shape": [batch, rows * block, columns * block, channels], "block_size": block}
 
 
 def _draw_depth_to_space(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     block, (batch, rows, columns, channels) = _draw_blocks(chooser, budget)
     return keys | {"shape": [batch, rows, columns, channels * block**2], "block_size": block}
 

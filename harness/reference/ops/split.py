@@ -9,9 +9,10 @@ from pydantic import Field
 from harness.core.errors import InputError
 from harness.model.graph import Array, Node, Tensor
 from harness.reference import bugs, rules
+from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Count, Int32, Params
-from harness.reference.generate.single import int32s, length_of, shaped, single, with_length
+from harness.reference.generate.single import int32s, length_of, single, with_length, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, Invalid, KnownBug, OpSpec
 
@@ -56,10 +57,10 @@ def _part_lengths(given: Array, length: int) -> list[int]:
 def _split_v(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     source, sizes, axis = rules.inputs(node, 3)
     at = _axis(source, axis)
-    rules.require(sizes.dtype in ("int32", "int64"), f"the sizes are {sizes.dtype}, not integers")
+    rules.require(sizes.dtype in numbers.INDEX_TYPES, f"the sizes are {sizes.dtype}, not integers")
     ends = np.cumsum(_part_lengths(values[1], source.shape[at]), dtype=np.int64)
     rules.covered_type(source, _DTYPES)
-    return rules.moved(node, source, np.split(values[0], ends[:-1], at))
+    return rules.copied_from(node, source, np.split(values[0], ends[:-1], at))
 
 
 def _split(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
@@ -70,7 +71,7 @@ def _split(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
         f"an axis of {source.shape[at]} does not divide into {parts} parts",
     )
     rules.covered_type(source, _DTYPES)
-    return rules.moved(node, source, np.split(values[1], parts, at))
+    return rules.copied_from(node, source, np.split(values[1], parts, at))
 
 
 def _unpack(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
@@ -78,7 +79,7 @@ def _unpack(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     at, count = rules.axis(node.options.get("axis", 0), len(source.shape)), len(node.outputs)
     rules.require(node.options.get("num", 0) == count, f"`num` is not its {count} outputs")
     rules.covered_type(source, _DTYPES)
-    return rules.moved(node, source, list(np.moveaxis(values[0], at, 0)))
+    return rules.copied_from(node, source, list(np.moveaxis(values[0], at, 0)))
 
 
 def _has_wrong_sizes(node: Node) -> bool:
@@ -104,7 +105,7 @@ def _build_split_v(params: SplitVParams, stream: Stream) -> Example:
     return single(
         "SPLIT_V",
         [fed, int32s(params.sizes), int32s(params.axis)],
-        [shaped(fed[0], with_length(params.shape, params.axis, length)) for length in lengths],
+        [with_shape(fed[0], with_length(params.shape, params.axis, length)) for length in lengths],
         "SplitVOptions",
         num_splits=len(lengths),
     )
@@ -113,7 +114,7 @@ def _build_split_v(params: SplitVParams, stream: Stream) -> Example:
 def _build_split(params: SplitParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
     length = length_of(params.shape, params.axis) // params.parts
-    parts = [shaped(fed[0], with_length(params.shape, params.axis, length))] * params.parts
+    parts = [with_shape(fed[0], with_length(params.shape, params.axis, length))] * params.parts
     return single("SPLIT", [int32s(params.axis), fed], parts, "SplitOptions", num_splits=len(parts))
 
 
@@ -124,12 +125,12 @@ def _build_unpack(params: UnpackParams, stream: Stream) -> Example:
             f"UNPACK would give {count} outputs", f"Use an axis of {_MOST_PARTS} at most."
         )
     fed = params.first_input(stream)
-    parts = [shaped(fed[0], with_length(params.shape, params.axis))] * count
+    parts = [with_shape(fed[0], with_length(params.shape, params.axis))] * count
     return single("UNPACK", [fed], parts, "UnpackOptions", num=count, axis=params.axis)
 
 
 def _draw_split_v(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget, high=5)
     axis = choices.axis(chooser, len(shape))
     count = chooser.integer(1, _MOST_DRAWN_PARTS - 1)
@@ -143,7 +144,7 @@ def _draw_split_v(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_split(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     parts = chooser.integer(1, _MOST_DRAWN_PARTS)
     shape = choices.any_shape(chooser, budget // parts, high=5)
     axis = choices.axis(chooser, len(shape))
@@ -152,7 +153,7 @@ def _draw_split(chooser: Chooser, budget: int) -> dict[str, Any]:
 
 
 def _draw_unpack(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     parts = chooser.integer(1, _MOST_DRAWN_PARTS)
     shape = choices.any_shape(chooser, budget // parts, low=0)
     axis = choices.axis(chooser, len(shape) + 1)
@@ -178,13 +179,10 @@ OPS = (
                 _has_wrong_sizes,
                 seen=bugs.UPSTREAM,
             ),
-            KnownBug(
+            bugs.limit(
                 "split-v-no-empty-parts",
-                "any",
-                ("refusal",),
                 "TFLM takes an empty output of rank 2 or more for a dynamic tensor",
                 lambda node: any(part.size == 0 and len(part.shape) > 1 for part in node.outputs),
-                seen=bugs.UPSTREAM,
             ),
         ),
     ),

@@ -13,7 +13,7 @@ from harness.reference.arithmetic import numbers
 from harness.reference.arithmetic.fixedpoint import Multiplier
 from harness.reference.generate import calibrate, choices
 from harness.reference.generate.params import Count, Int32, Params
-from harness.reference.generate.single import Fed, int32s, single
+from harness.reference.generate.single import int32s, single
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, ErrorBound, Example, KnownBug, OpSpec
 
@@ -53,10 +53,10 @@ def _source(node: Node) -> Tensor:
 
 
 @dataclass(frozen=True)
-class _Summing:
+class _SumKernel:
     sums: Callable[[Node, Sequence[Array], Callable[[Array], Array]], Array]
     """The last argument turns an input into the terms."""
-    starts_off_zero: bool = False
+    has_extra_zero_point: bool = False
     wraps: bool = False
 
     def compute(self, node: Node, values: Sequence[Array], context: Context) -> list[Array]:
@@ -68,7 +68,7 @@ class _Summing:
         ratio = numbers.scale(source) / (2**_FRACTION_BITS * numbers.scale(result))
         rules.cover(ratio < 1, "an output scale so far below the input's that TFLM halts")
         sums = self.sums(node, values, lambda x: numbers.steps(x, source))
-        start = -numbers.quantization(source).zero_point if self.starts_off_zero else 0
+        start = -numbers.quantization(source).zero_point if self.has_extra_zero_point else 0
         sums = (sums + start) << _FRACTION_BITS
         sums = sums.astype(np.int32).astype(np.int64) if self.wraps else sums
         multiplier = Multiplier.of(ratio)
@@ -94,10 +94,6 @@ class CumsumParams(calibrate.ArithmeticParams):
     reverse: bool = False
 
 
-def _steps(fed: Fed) -> Array:
-    return numbers.steps(fed[1], fed[0]) if fed[0].quantization else np.zeros(fed[0].shape)
-
-
 def _output(params: calibrate.Rescaled, source: Tensor, sums: Array, stream: Stream) -> Tensor:
     unit = source.quantization.scale if source.quantization else 0
     return params.fitted_output(np.asarray(sums * unit), stream, unit / 4)
@@ -106,19 +102,22 @@ def _output(params: calibrate.Rescaled, source: Tensor, sums: Array, stream: Str
 def _build_add_n(params: AddNParams, stream: Stream) -> Example:
     first = params.first_input(stream)
     inputs = [first] + [(first[0], params.first_input(stream)[1]) for _ in range(params.count - 1)]
-    output = _output(params, first[0], np.sum([_steps(fed) for fed in inputs], axis=0), stream)
+    sums = np.sum([numbers.steps_if_quantized(values, tensor) for tensor, values in inputs], axis=0)
+    output = _output(params, first[0], sums, stream)
     return single("ADD_N", inputs, [output], "AddNOptions")
 
 
 def _build_cumsum(params: CumsumParams, stream: Stream) -> Example:
     fed, options = params.first_input(stream), params.model_dump(include={"exclusive", "reverse"})
-    sums = _running(_steps(fed), params.axis % len(params.shape), options)
+    sums = _running(
+        numbers.steps_if_quantized(fed[1], fed[0]), params.axis % len(params.shape), options
+    )
     output = _output(params, fed[0], sums, stream)
     return single("CUMSUM", [fed, int32s(params.axis)], [output], "CumsumOptions", **options)
 
 
 def _draw_terms(chooser: Chooser, budget: int) -> dict[str, Any]:
-    """Mostly with a zero point of 0, for TFLM is wrong with any other."""
+    """The zero point is mostly 0, since TFLM is wrong with any other."""
     dtype = chooser.pick(_DTYPES)
     keys = calibrate.draw_numbers(chooser, dtype) | calibrate.draw_ties(chooser, dtype)
     keys |= {"zero_point": 0} if dtype == "int8" and chooser.integer(0, 3) < 3 else {}
@@ -141,20 +140,20 @@ def _has_zero_point(node: Node) -> bool:
     return source.dtype == "int8" and numbers.quantization(source).zero_point != 0
 
 
-def _summing(name: str, how: _Summing, params: type[Params], build: Any, draw: Any) -> OpSpec:
+def _spec(name: str, how: _SumKernel, params: type[Params], build: Any, draw: Any) -> OpSpec:
     bug = functools.partial(KnownBug, kernels="any", symptoms=("wrong-value",), seen=bugs.UPSTREAM)
     known_bugs = (
         bug(
             bugs.named(name, "extra-zero-point"),
             reason="the int8 sum starts from minus the input's zero point, and not from 0",
             applies=_has_zero_point,
-            predict=_Summing(how.sums, starts_off_zero=True, wraps=True).compute,
+            predict=_SumKernel(how.sums, has_extra_zero_point=True, wraps=True).compute,
         ),
         bug(
             bugs.named(name, "overflow"),
             reason="the int8 sum wraps around once it is 4096 input steps from zero",
             applies=lambda node: _source(node).dtype == "int8",
-            predict=_Summing(how.sums, wraps=True).compute,
+            predict=_SumKernel(how.sums, wraps=True).compute,
         ),
     )
     bound = ErrorBound("each of n terms is rounded at most n times, in any order", how.error)
@@ -162,6 +161,6 @@ def _summing(name: str, how: _Summing, params: type[Params], build: Any, draw: A
 
 
 OPS = (
-    _summing("ADD_N", _Summing(_add_n), AddNParams, _build_add_n, _draw_add_n),
-    _summing("CUMSUM", _Summing(_cumsum), CumsumParams, _build_cumsum, _draw_cumsum),
+    _spec("ADD_N", _SumKernel(_add_n), AddNParams, _build_add_n, _draw_add_n),
+    _spec("CUMSUM", _SumKernel(_cumsum), CumsumParams, _build_cumsum, _draw_cumsum),
 )

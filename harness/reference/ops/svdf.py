@@ -18,7 +18,7 @@ from harness.reference.generate import calibrate, choices
 from harness.reference.generate.params import Count, draw_values
 from harness.reference.generate.single import single
 from harness.reference.generate.stream import Stream
-from harness.reference.spec import Chooser, Context, ErrorBound, Example, KnownBug, OpSpec
+from harness.reference.spec import Chooser, Context, ErrorBound, Example, Invalid, KnownBug, OpSpec
 
 _DTYPES = ("int8", "float32")
 _BIAS, _STATE = 3, 4
@@ -30,8 +30,8 @@ def _tensors(node: Node) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
     source, features, time = rules.inputs(node, 3, optional=2)
     bias, state = (rules.optional_input(node, place) for place in (_BIAS, _STATE))
     result, rank = rules.output(node), node.options.get("rank", 0)
-    rules.require(state and state.is_variable, "its state is not in a variable tensor")
-    assert state is not None
+    if state is None or not state.is_variable:
+        raise Invalid("its state is not in a variable tensor")
     for tensor, role in ((source, "input"), (features, "weight tensor"), (time, "weight tensor")):
         rules.rank(tensor, 2, role)
     (batch, depth), (filters, memory) = source.shape, time.shape
@@ -51,13 +51,13 @@ def _tensors(node: Node) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
     return source, features, time, state, result
 
 
-def _remember(state: Array, latest: Array) -> Array:
+def _push_history(state: Array, latest: Array) -> Array:
     """Each filter's results, oldest first, as [batch, filters, memory]."""
     held = state.reshape(*latest.shape, -1)
     return np.concatenate([held[..., 1:], latest[..., None]], axis=-1)
 
 
-def _over_time(node: Node, history: Array, weights: Array, bias: Array) -> Array:
+def _apply_time_weights(node: Node, history: Array, weights: Array, bias: Array) -> Array:
     """`rank` filters in a row make one output."""
     sums = (history * weights).reshape(len(history), node.outputs[0].shape[1], -1).sum(-1)
     return np.asarray(sums + (bias.ravel() if bias.size else 0))
@@ -68,14 +68,14 @@ def _compute(
     values: Sequence[Array],
     context: Context,
     clamp_to: str = "",
-    centred: bool = False,
+    ignores_zero_point: bool = False,
     adds_zero_points: bool = False,
 ) -> list[Array]:
     source, features, time, state, result = _tensors(node)
     if source.dtype == "float32":
         latest = values[0].astype(np.float64) @ values[1].T
-        history = _remember(values[_STATE], latest.astype(np.float32))
-        sums = _over_time(node, history.astype(np.float64), values[2], values[_BIAS])
+        history = _push_history(values[_STATE], latest.astype(np.float32))
+        sums = _apply_time_weights(node, history.astype(np.float64), values[2], values[_BIAS])
         made = numbers.store(sums, result, numbers.activation(node))
         return [made, history.reshape(state.shape)]
 
@@ -98,10 +98,12 @@ def _compute(
     latest = ratio(source, features, state).apply(sums, context.rounding)
     latest = saturate(latest, clamp_to or state.dtype)
     # TFLM adds the zero point after it clamps, and its sums over time have 32 bits. Both wrap.
-    zero_point = 0 if centred else numbers.quantization(state).zero_point
+    zero_point = 0 if ignores_zero_point else numbers.quantization(state).zero_point
     latest = (latest + zero_point).astype(state.dtype)
-    history = _remember(values[_STATE], latest)
-    sums = _over_time(node, history.astype(np.int64) - zero_point, values[2], values[_BIAS])
+    history = _push_history(values[_STATE], latest)
+    sums = _apply_time_weights(
+        node, history.astype(np.int64) - zero_point, values[2], values[_BIAS]
+    )
     sums = sums.astype(np.int32).astype(np.int64)
     # An integer SVDF ignores its activation: the output's range is taken to do that work.
     made = numbers.store(ratio(state, time, result).apply(sums, context.rounding), result)
@@ -110,7 +112,7 @@ def _compute(
 
 def _error(node: Node, values: Sequence[Array], output: Array) -> Array:
     given, features, time, bias, state = (np.abs(each).astype(np.float64) for each in values)
-    magnitude = _over_time(node, _remember(state, given @ features.T), time, bias)
+    magnitude = _apply_time_weights(node, _push_history(state, given @ features.T), time, bias)
     return numbers.sum_error(magnitude, given.shape[1] + time.size // output.shape[1] + 3)
 
 
@@ -131,16 +133,16 @@ class SvdfParams(calibrate.Rescaled):
     rank: Count = 1
     memory: Count = 3
     state_dtype: Annotated[Literal["int16", "int8"], BeforeValidator(lower)] = "int16"
-    """For an int8 input: the type of the state and of the weights over time."""
+    """The type of the state and of the time weights, where the input is int8."""
     state_zero_point: Annotated[int, Field(ge=-128, le=127)] = 0
     overflow: bool = False
     """Make an integer state's range too narrow, so that it must be clamped."""
     weights: Annotated[Literal["random", "small"], BeforeValidator(lower)] = "random"
-    """For integers. `small` has multipliers of 3/8, so that the rounding of each sum shows."""
+    """In integers, `small` has multipliers of 3/8, so that the rounding of each sum shows."""
     activation: calibrate.Activation = "NONE"
     bias: bool = True
     invokes: Count | None = None
-    """Without it, one more than fills the memory."""
+    """It defaults to one more than fills the memory."""
 
 
 def _float_parts(params: SvdfParams, stream: Stream) -> list[Tensor]:
@@ -271,7 +273,7 @@ OPS = (
                 "with CMSIS-NN, an int8 state starts at its zero point and is then read as if "
                 "that were 0",
                 _has_offset_state,
-                predict=functools.partial(_compute, clamp_to="int16", centred=True),
+                predict=functools.partial(_compute, clamp_to="int16", ignores_zero_point=True),
                 seen=bugs.WITH_CMSIS_NN,
                 helium=False,
             ),
@@ -282,7 +284,7 @@ OPS = (
                 "with Helium, an int8 state's zero point is also taken for that of the weights",
                 _has_offset_state,
                 predict=functools.partial(
-                    _compute, clamp_to="int16", centred=True, adds_zero_points=True
+                    _compute, clamp_to="int16", ignores_zero_point=True, adds_zero_points=True
                 ),
                 seen=bugs.WITH_HELIUM,
                 helium=True,

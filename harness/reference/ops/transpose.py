@@ -7,7 +7,7 @@ from harness.model.graph import Array, Node
 from harness.reference import bugs, rules
 from harness.reference.generate import choices
 from harness.reference.generate.params import Indices, Params
-from harness.reference.generate.single import int32s, length_of, shaped, single
+from harness.reference.generate.single import int32s, length_of, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
@@ -28,17 +28,17 @@ def _transpose(node: Node, values: Sequence[Array], _: Context) -> Sequence[Arra
         f"{order} is no permutation of the axes of {source}",
     )
     rules.covered_type(source, (*_DTYPES, "int32", "int64", "bool"))
-    return rules.moved(node, source, [values[0].transpose(order)])
+    return rules.copied_from(node, source, [values[0].transpose(order)])
 
 
 def _build(params: TransposeParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
-    result = shaped(fed[0], [length_of(params.shape, axis) for axis in params.perm])
+    result = with_shape(fed[0], [length_of(params.shape, axis) for axis in params.perm])
     return single("TRANSPOSE", [fed, int32s(params.perm)], [result], "TransposeOptions")
 
 
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     shape = choices.any_shape(chooser, budget, high=5)
     left = list(range(len(shape)))
     perm = [left.pop(chooser.integer(0, len(left) - 1)) for _ in shape]

@@ -1,4 +1,4 @@
-"""TRANSPOSE_CONV: each pixel stamps the filters onto the output, a stride from the last."""
+"""TRANSPOSE_CONV: each input pixel adds its weighted filters to the output, a stride apart."""
 
 import functools
 import math
@@ -8,10 +8,7 @@ from typing import Any
 from harness.model.graph import Array, Node
 from harness.reference import rules
 from harness.reference.arithmetic import numbers, windows
-from harness.reference.arithmetic.convolution import (
-    TRANSPOSED,
-    stamp,
-)
+from harness.reference.arithmetic.convolution import TRANSPOSED, stamp
 from harness.reference.bugs.transpose_conv import TRANSPOSE_CONV_BUGS
 from harness.reference.generate import choices
 from harness.reference.generate.single import int32s, single

@@ -59,7 +59,7 @@ class _Function:
     in_steps: Callable[[Array, Node, Context], Array] | None = None
     """The quantized kernel, from steps of the input's scale to steps of the output's."""
     needs_positive: bool = False
-    """Drawn inputs are made so, but for special floats."""
+    """Drawn inputs are made positive, except for special floats."""
     ratio_probe: Mapping[str, Any] | None = None
 
 
@@ -125,7 +125,7 @@ def _build(name: str, params: calibrate.Rescaled, stream: Stream) -> Example:
     output = Tensor(params.dtype, params.shape)
     if tensor.quantization is not None:
         with np.errstate(all="ignore"):
-            reals = numbers.finite(function.curve(numbers.real(values, tensor)))
+            reals = numbers.finite(function.curve(numbers.dequantize(values, tensor)))
             least = abs(float(function.curve(np.array(numbers.scale(tensor)))))
         output = params.fitted_output(reals, stream, least / 1024)
     return single(name, [(tensor, values)], [output])

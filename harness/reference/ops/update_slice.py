@@ -10,7 +10,7 @@ from harness.reference import rules
 from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Dims, DType, Indices, Params
-from harness.reference.generate.single import shaped, single, whole_numbers
+from harness.reference.generate.single import integer_input, single, with_shape
 from harness.reference.generate.stream import Stream
 from harness.reference.spec import Chooser, Context, Example, OpSpec
 
@@ -28,7 +28,7 @@ def _update(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     (source, update, start), (whole, part, corner) = rules.inputs(node, 3), values
     rules.same_type(source, update)
     rules.require(
-        start.dtype in numbers.WHOLE and corner.shape == (whole.ndim,),
+        start.dtype in numbers.INDEX_TYPES and corner.shape == (whole.ndim,),
         f"{start} is not one integer for each axis of {source}",
     )
     rules.require(
@@ -40,23 +40,26 @@ def _update(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
     first = np.clip(corner, 0, np.subtract(whole.shape, part.shape))
     updated = whole.copy()
     updated[tuple(map(slice, first, first + part.shape))] = part
-    return rules.moved(node, source, [updated])
+    return rules.copied_from(node, source, [updated])
 
 
 def _build(params: UpdateSliceParams, stream: Stream) -> Example:
     fed = params.first_input(stream)
-    update = params.further_input(shaped(fed[0], params.update_shape), stream)
-    inputs = [fed, update, whole_numbers(params.start, params.start_dtype)]
+    update = params.further_input(with_shape(fed[0], params.update_shape), stream)
+    inputs = [fed, update, integer_input(params.start, params.start_dtype)]
     return single("DYNAMIC_UPDATE_SLICE", inputs, [fed[0]], "DynamicUpdateSliceOptions")
 
 
 def _draw(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys, shape = choices.moved(chooser, _DTYPES), choices.any_shape(chooser, budget, high=5)
+    keys, shape = (
+        choices.type_and_values(chooser, _DTYPES),
+        choices.any_shape(chooser, budget, high=5),
+    )
     return keys | {
         "shape": shape,
         "update_shape": [chooser.integer(1, length) for length in shape],
         "start": [chooser.integer(0, length + 1) - choices.flag(chooser) for length in shape],
-        "start_dtype": chooser.pick(numbers.WHOLE),
+        "start_dtype": chooser.pick(numbers.INDEX_TYPES),
     }
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from harness.model.builder import Builder
 from harness.model.graph import Array, Graph, Node, Subgraph, Tensor
 from harness.reference import rules
+from harness.reference.arithmetic import numbers
 from harness.reference.generate import choices
 from harness.reference.generate.params import Count, Params
 from harness.reference.generate.stream import Stream
@@ -54,7 +55,7 @@ def _read_variable(node: Node, values: Sequence[Array], context: Context) -> Seq
     rules.inputs(node, 1)
     result = rules.output(node)
     rules.covered_type(result, (*_DTYPES, "int64", "bool"))
-    zero = result.quantization.zero_point if result.quantization else 0
+    zero = numbers.stored_zero(result)
     held = context.state.get(_key(values[0]), np.full(result.shape, zero).astype(result.dtype))
     rules.cover(
         held.dtype == result.dtype and held.size == result.size,
@@ -106,7 +107,7 @@ def _build(params: DelayParams, stream: Stream) -> Example:
 
 
 def _draw_call_once(chooser: Chooser, budget: int) -> dict[str, Any]:
-    keys = choices.moved(chooser, _DTYPES)
+    keys = choices.type_and_values(chooser, _DTYPES)
     variables = chooser.integer(1, 3)
     return keys | {
         "shape": choices.any_shape(chooser, budget // (2 * variables)),

@@ -59,7 +59,7 @@ def test_an_infinity_with_no_weight_gives_nan():
     assert math.isnan(middle)  # Its row, the only one, is also the row after, with a weight of 0.
 
 
-def test_one_pixel_fills_the_output_and_the_fault_covers_only_what_upstream_gets_wrong():
+def test_one_pixel_fills_the_output_and_the_bug_covers_only_what_upstream_gets_wrong():
     keys = {"shape": [1, 1, 1, 1], "values": [100], "size": [96, 96]}
     assert (arrays("RESIZE_BILINEAR", **keys)[0] == 100).all()
     built = example("RESIZE_BILINEAR", **keys)
@@ -70,7 +70,7 @@ def test_one_pixel_fills_the_output_and_the_fault_covers_only_what_upstream_gets
 
 
 @pytest.mark.parametrize("change", [{"size": [32, 32]}, {"dtype": "float32"}, {"shape": [1, 1, 1]}])
-def test_the_fault_excuses_no_case_that_stays_inside_its_input(change):
+def test_the_bug_excuses_no_case_that_stays_inside_its_input(change):
     built = example("RESIZE_BILINEAR", **{"shape": [1, 1, 1, 1], "size": [96, 96]} | change)
     assert not operators()["RESIZE_BILINEAR"].known_bugs[0].applies(built.graph.main.nodes[0])
 
