@@ -52,7 +52,7 @@ def hold(board: str, identities: Iterable[str], wait: float | None = None) -> It
                     "Let every user write to that folder, or name another in TFLM_HIL_LOCK_DIR.",
                 ) from None
             held.callback(lock.release)
-            _sign(path, board)
+            _record_holder(path, board)
         yield
 
 
@@ -74,7 +74,7 @@ def _make_folder(folder: Path) -> None:
         folder.chmod(0o777)
 
 
-def _sign(lock: Path, board: str) -> None:
+def _record_holder(lock: Path, board: str) -> None:
     """Leave a note for whoever waits. It is renamed into place, since it may be another user's."""
     try:
         user = getpass.getuser()

@@ -20,11 +20,11 @@ if sys.platform == "win32":
     from harness.backends import windows_job
 
 Child: TypeAlias = "subprocess.Popen[bytes]"
-_Order: TypeAlias = "tuple[Callable[[], Child], Future[Child]]"
+_Request: TypeAlias = "tuple[Callable[[], Child], Future[Child]]"
 
 _PR_SET_PDEATHSIG = 1
 _WINDOWS_EXCEPTIONS = 0xC000_0000
-_MOMENT = 0.1
+_POLL_SECONDS = 0.1
 
 _children: "set[Child]" = set()
 _lock = threading.Lock()
@@ -54,7 +54,7 @@ def spawn(command: Sequence[str | Path], **options: Any) -> Child:
 
     started: Future[Child] = Future()
     with _lock:
-        _orders(os.getpid()).put((start, started))
+        _spawn_queue(os.getpid()).put((start, started))
     return started.result()
 
 
@@ -81,7 +81,7 @@ def wait_for(child: Child, seconds: float) -> int | None:
     deadline = time.monotonic() + seconds
     while child.poll() is None and (left := deadline - time.monotonic()) > 0:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(min(left, _MOMENT))
+            child.wait(min(left, _POLL_SECONDS))
     return child.returncode
 
 
@@ -126,23 +126,23 @@ def _die_with_parent() -> Callable[[], None]:
 
 
 @cache
-def _orders(pid: int) -> "queue.SimpleQueue[_Order]":
+def _spawn_queue(pid: int) -> "queue.SimpleQueue[_Request]":
     """Linux sends the death signal when the forking *thread* ends, so one that never ends forks.
 
     A forked copy of the harness has no such thread, hence one for each process id.
     """
-    orders: queue.SimpleQueue[_Order] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[_Request] = queue.SimpleQueue()
 
     def serve() -> None:
         while True:
-            start, started = orders.get()
+            start, started = requests.get()
             try:
                 started.set_result(start())
             except Exception as error:
                 started.set_exception(error)
 
     threading.Thread(target=serve, name="spawner", daemon=True).start()
-    return orders
+    return requests
 
 
 @atexit.register

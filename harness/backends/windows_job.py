@@ -9,7 +9,7 @@ from ctypes import c_void_p
 if sys.platform == "win32":
     _SUSPENDED = 0x4
     CREATION_FLAGS = subprocess.CREATE_NEW_PROCESS_GROUP | _SUSPENDED
-    """Deaf to Ctrl-C, and unable to start another before it is in its job."""
+    """Such a child ignores Ctrl-C, and cannot start another before it is in its job."""
 
     _EXTENDED_LIMITS, _KILL_ON_JOB_CLOSE = 9, 0x2000
     _LIMITS_WORDS, _FLAGS_WORD = (36 if sys.maxsize > 2**32 else 28), 4

@@ -34,9 +34,13 @@ PREBUILT_CORES = {
 @dataclass(frozen=True)
 class ChipLayout:
     flash: range
+    """For the image, and after it the model slot."""
     sector_bytes: int
+    """The size of the largest erase sector in that flash."""
     ram: range
+    """For the stack and static data."""
     pool: range | None = None
+    """For the model and the arena. With None, they get what is left of `ram`."""
     on_reset: str = ""
     """A function of families.c."""
     fsec_word: int = 0xFFFF_FFFF

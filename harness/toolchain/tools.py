@@ -44,14 +44,14 @@ def find_tools(arch: InstructionSet = CORTEX_M) -> Tools:
     raise InputError(f"cannot build firmware; not on PATH: {missing}", install_advice(arch))
 
 
-def run(*command: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     """Runs a tool to its end. Both of its streams arrive in `stdout`, in English."""
     # An outer make's job server is not ours to join.
     environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
     try:
         return subprocess.run(
             command,
-            input=stdin,
+            input="",
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

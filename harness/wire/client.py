@@ -1,7 +1,6 @@
 """The runner's requests, as methods."""
 
 import struct
-from typing import TextIO
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from harness.wire.baud import open_session
 from harness.wire.errors import LinkError
 from harness.wire.line import Line
 from harness.wire.messages import Layout, Outcome, Records, TensorInfo, invoke_body
-from harness.wire.port import Port
 from harness.wire.protocol import Kind, Mode, Tag
 
 _U32 = struct.Struct("<I")
@@ -17,23 +15,22 @@ _SPAN = struct.Struct("<II")
 
 
 class Client:
-    """Greets the device on `port`. Any failure is a `RigError`, and ends this client's use.
+    """Greets the device on `line`. Any failure is a `RigError`, and ends this client's use.
 
     `patience` is in seconds. The caller keeps the port, and closes it.
     """
 
     def __init__(
         self,
-        port: Port | Line,
-        patience: float = 5.0,
-        trace: TextIO | None = None,
+        line: Line,
+        patience: float,
         faster_bauds: list[int] | None = None,
         boot_timeout: float = 0.0,
     ) -> None:
-        self.line = port if isinstance(port, Line) else Line(port, trace)
-        self.traffic = self.line.traffic
+        self.line = line
+        self.traffic = line.traffic
         self.greeting, self._session = open_session(
-            self.line, patience, faster_bauds or [], boot_timeout
+            line, patience, faster_bauds or [], boot_timeout
         )
 
     def write(self, location: int, data: bytes) -> None:
@@ -56,9 +53,8 @@ class Client:
 
     def tensor(self, index: int) -> TensorInfo | None:
         """A tensor of the main subgraph, if the engine can show it."""
-        value = Records(self._session.exchange(Kind.TENSOR, _U32.pack(index)).body).first(
-            Tag.TENSOR
-        )
+        reply = self._session.exchange(Kind.TENSOR, _U32.pack(index))
+        value = Records(reply.body).first(Tag.TENSOR)
         return TensorInfo.parse(value) if value else None
 
     def load(self, layout: Layout, seconds: float) -> Outcome:
@@ -72,7 +68,7 @@ class Client:
         return self._run(Kind.RESUME, _U32.pack(pause_at), seconds)
 
     def reset(self, seconds: float) -> Outcome:
-        """Of the model's state, not of the chip."""
+        """Reset the model's state. The chip is not reset."""
         return self._run(Kind.RESET, b"", seconds)
 
     def batch(self, requests: int, size: int, replies: int, room: int, seconds: float) -> int:

@@ -6,9 +6,7 @@ VERSION = 2
 NONCE_BYTES = 8
 
 IN_SLOT = 0x8000_0000
-"""A location is an offset into the pool or, with this bit, into the slot."""
-LINKED = 0xC000_0000
-"""With both bits, it counts through the models that are linked into the image."""
+"""A location is an offset into the pool or, with this bit, into flash."""
 NOWHERE = 0xFFFF_FFFF
 
 

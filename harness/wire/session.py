@@ -20,7 +20,7 @@ _FIRST_BYTE_SECONDS = _SLOWEST_BYTE / 8
 _MOST_FAILURES = 3
 _SHORT_REPLY_BYTES = 16
 _RUNS_ENGINE = (Kind.LOAD, Kind.INVOKE, Kind.RESUME, Kind.RESET)
-_PROTESTS = {
+_REJECTIONS = {
     Status.BAD_REQUEST.value: "rejected",
     Status.OUT_OF_STEP.value: "is in another session, and ignored",
 }
@@ -135,8 +135,8 @@ class _Listener:
             raise WasReset(f"the board was reset during {name}")
         if body[0] == Status.UNKNOWN_REQUEST:
             raise UnknownRequest(f"the firmware does not know the request {name}")
-        if body[0] in _PROTESTS:
-            raise LinkError(f"the firmware {_PROTESTS[body[0]]} the request {name}")
+        if body[0] in _REJECTIONS:
+            raise LinkError(f"the firmware {_REJECTIONS[body[0]]} the request {name}")
         if self._request.kind in _RUNS_ENGINE and not self._has_log(Records(body[1:])):
             return None
         return Reply(body[0], body[1:], self._log.decode(errors="replace"))

@@ -74,7 +74,7 @@ def _from_text(wanted: str, came: bytes, talks_on: bool) -> NoGreeting | None:
     panic = next((at for at, line in enumerate(lines) if _PANIC.search(line)), None)
     # A bootloader and its application may print the same banner.
     if (starts := _starts(lines)) > (2 if panic is None else 1):
-        at = panic if panic is not None else _last_words_before_a_start(lines)
+        at = panic if panic is not None else _line_before_a_restart(lines)
         return NoGreeting(
             f"the board is in a boot loop: {wanted}, but it started {starts} times, and said"
             + _quoted(lines[at:]),
@@ -120,7 +120,7 @@ def _starts(lines: list[str]) -> int:
     return max([*banners.values(), *panics.values()], default=0)
 
 
-def _last_words_before_a_start(lines: list[str]) -> int:
+def _line_before_a_restart(lines: list[str]) -> int:
     banner, _ = Counter(line for line in lines if _BOOT.search(line)).most_common(1)[0]
     first = lines.index(banner)
     return max(first, lines.index(banner, first + 1) - _SHOWN_LINES + 1)

@@ -15,6 +15,7 @@ from pyocd.probe.tcp_probe_server import DebugProbeServer
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
+from harness.backends.pyocd.emulated.debug_bus import DebugBus
 from harness.backends.pyocd.emulated.probe import EmulatedProbe
 from harness.backends.pyocd.emulated.qemu_core import QemuCore
 from harness.backends.pyocd.emulated.renode_core import RenodeCore
@@ -25,12 +26,29 @@ from harness.backends.start import start
 NOBODY = 65534
 
 
+class LoggedBus(DebugBus):
+    """Keeps the address of each access, and whether the core was running."""
+
+    def __init__(self, core):
+        super().__init__(core)
+        self.accesses = []
+
+    def read(self, address, size):
+        self.accesses.append(SimpleNamespace(address=address, while_running=self.is_running))
+        return super().read(address, size)
+
+    def write(self, address, data):
+        self.accesses.append(SimpleNamespace(address=address, while_running=self.is_running))
+        super().write(address, data)
+
+
 @contextlib.contextmanager
 def bench(board, folder, probe_class=EmulatedProbe):
     """A blank chip. Its `.board` names a probe and a port, and nothing of the emulator."""
     core_class = {"qemu": QemuCore, "renode": RenodeCore}[board.emulator]
     with contextlib.closing(core_class(board, RigSettings(folder))) as core:
         probe = probe_class(core)
+        probe.bus = LoggedBus(core)
         with probe.plugged_in() as probe_id:
             plain = changed(board, emulator=None, probe=probe_id, port=core.port)
             yield SimpleNamespace(board=plain, core=core, probe=probe)

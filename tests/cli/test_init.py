@@ -104,8 +104,8 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
 
 
 def test_every_method_of_a_real_resolver_is_known():
-    offers = open_tree(tflm_library()[0]).offers
-    assert {offer.operator: offer.method for offer in offers}.items() <= METHODS.items()
+    methods = open_tree(tflm_library()[0]).methods
+    assert {method.operator: method.name for method in methods}.items() <= METHODS.items()
 
 
 def test_an_application_runs_its_exported_model_from_flash_with_its_own_resolver(tmp_path):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from harness.wire.client import Client
 from harness.wire.frames import Frame, FrameReader
+from harness.wire.line import Line
 from harness.wire.messages import Layout
 from harness.wire.protocol import Kind, Status
 from tests.firmware.native import OPERATORS
@@ -37,7 +38,7 @@ def layout_of(model):
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     with sanitized_rig(tmp_path_factory) as rig:
-        yield Client(rig.connect(), patience=SECONDS)
+        yield Client(Line(rig.connect()), patience=SECONDS)
         rig.failure()
 
 

@@ -32,6 +32,6 @@ def test_upstream_on_the_host_has_no_operator_that_the_reference_lacks(upstream)
 
 
 def test_the_resolver_of_a_checkout_has_no_operator_that_the_reference_lacks():
-    offered = {offer.operator for offer in open_tree(tflm_library()[0]).offers}
+    offered = {method.operator for method in open_tree(tflm_library()[0]).methods}
     assert len(offered) > 100
     assert offered - COVERED <= {NPU}

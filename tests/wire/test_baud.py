@@ -10,6 +10,7 @@ from harness.boards.board import find_board
 from harness.wire.baud import faster_rates
 from harness.wire.client import Client
 from harness.wire.frames import Frame, FrameReader
+from harness.wire.line import Line
 from harness.wire.protocol import Kind
 from tests.backends.faulty_line import BaudLine
 from tests.firmware.scripted import scripted_board
@@ -40,7 +41,7 @@ def wire(tmp_path):
 
 
 def connect(wire, rates):
-    client = Client(wire, 30, faster_bauds=rates)
+    client = Client(Line(wire), 30, faster_bauds=rates)
     assert_carries(client)
     return client
 

@@ -32,7 +32,7 @@ def port(tmp_path_factory):
 
 @pytest.fixture
 def client(port):
-    return Client(port, 30)
+    return Client(Line(port), 30)
 
 
 def ask(line, frame):
@@ -165,6 +165,6 @@ def test_a_new_host_can_take_over_from_one_that_left_during_a_trace(client, port
     client.write(64, MODEL)
     client.load(LAYOUT, 30)
     assert client.invoke(30, Mode(0), pause_at=1).status == Status.PAUSED
-    successor = Client(port, 30)
+    successor = Client(Line(port), 30)
     assert successor.load(LAYOUT, 30).status == Status.OK
     assert successor.invoke(30).status == Status.OK

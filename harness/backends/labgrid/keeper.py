@@ -1,4 +1,4 @@
-"""Holds a place until its input ends, which that does however the harness ends.
+"""Holds a place until its standard input closes, which happens however the harness ends.
 
     python keeper.py CLIENT KEY=VALUE...
 

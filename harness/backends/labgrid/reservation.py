@@ -97,7 +97,7 @@ def _await_place(
     deadline, holders = time.monotonic() + _SECONDS_TO_ANSWER, ""
     while time.monotonic() < deadline:
         try:
-            answer = answers.get(timeout=0.5)  # Windows interrupts no longer wait.
+            answer = answers.get(timeout=0.5)  # On Windows, Ctrl-C does not end a wait.
         except queue.Empty:
             continue
         if "place" in answer:

@@ -9,7 +9,7 @@ from pyocd.target.pack.cmsis_pack import CmsisPackDevice
 _ONE_SECTOR_TOO_MANY = bytes.fromhex("70b5 0346 1a46 03f50036")
 """The start of an STM32H7's EraseSector, whose loop runs up to and including r6 = r3 + 128 KiB."""
 _ONE_SECTOR = bytes.fromhex("70b5 0346 1a46 03f10006")
-"""r6 = r3"""
+"""The same code with r6 = r3."""
 
 
 def prefer_default_algorithms(device: CmsisPackDevice) -> None:
@@ -34,7 +34,7 @@ def prefer_default_algorithms(device: CmsisPackDevice) -> None:
 
 
 def erase_single_sectors(memory_map: MemoryMap) -> None:
-    """For an open session, by when a pack's algorithms are loaded."""
+    """Patch that loop. The session must be open, since that loads a pack's algorithms."""
     for region in memory_map:
         if region.is_flash and region.algo:
             words = region.algo["instructions"]

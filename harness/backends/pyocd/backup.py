@@ -62,7 +62,7 @@ def backup_folder() -> Path:
 
 
 class Backups:
-    """Those of one chip. `read` gives a sector of it, or None for one that cannot be read."""
+    """The backups of one chip. `read` gives a sector of it, or None for one that cannot be read."""
 
     def __init__(self, chip: str, read: Callable[[Sector], bytes | None]) -> None:
         self._chip = chip
@@ -82,7 +82,7 @@ class Backups:
         return self._path(self._state.backup) if self._state.backup in self._numbers() else None
 
     def due(self) -> Path | None:
-        """The same, but an error if it has been deleted. None if we replaced nothing."""
+        """The backup to restore, or None if we replaced nothing. A deleted one is an error."""
         if self._state.backup and not self.current:
             raise InputError(
                 f"the backup {self._path(self._state.backup)} is gone",

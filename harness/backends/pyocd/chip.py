@@ -17,7 +17,7 @@ from harness.backends.pyocd.algorithms import erase_single_sectors
 from harness.backends.pyocd.backup import Backups
 from harness.backends.pyocd.emulated.probe import VENDOR
 from harness.backends.pyocd.errors import LINK_HINT, rig_errors
-from harness.backends.pyocd.families import find_family, refuse_locking
+from harness.backends.pyocd.families import NRF52_APPROTECT, find_family, refuse_locking
 from harness.backends.pyocd.flash import Block, ChipFlash, Sector, describe_difference
 from harness.backends.pyocd.identity import ReadWord, check_identity
 from harness.backends.pyocd.probes import isolated_options
@@ -27,8 +27,7 @@ from harness.boards.kinds import PyocdBoard
 from harness.core.errors import InputError, RigError
 
 _ERASED_WORD = b"\xff" * 4
-_NRF52_UICR_APPROTECT = 0x10001208
-_NRF52_HW_DISABLED = (0x5A).to_bytes(4, "little")
+_HW_DISABLED = (0x5A).to_bytes(4, "little")
 _NRF_WDT_RUNSTATUS_CRV_RREN = (0x40010400, 0x40010504, 0x40010508)
 _NRF_WDT_HZ = 32768
 _LONGEST_WATCHDOG = 30.0
@@ -207,7 +206,7 @@ class Chip:
         return pc, lr & ~1
 
     def rtt_channels(self, address: int) -> tuple[RTTUpChannel, RTTDownChannel]:
-        """Those of the control block at this address."""
+        """The first up and down channels of the control block at this address."""
         with self._doing("find the RTT buffers of"):
             block = RTTControlBlock.from_target(self._target, address)
             block.start()
@@ -223,7 +222,7 @@ class Chip:
             return bytes(self._target.read_memory_block8(address, size))
 
     def program_counter(self) -> int:
-        """The core stays halted."""
+        """Halt the core and give its PC. It stays halted."""
         with self._doing("halt"):
             self._target.halt()
             return int(self._target.read_core_register("pc"))
@@ -296,7 +295,7 @@ class Chip:
             self._target.write32(address, word)
 
     def _reset_to_read(self) -> None:
-        """The reset also empties flash caches."""
+        """Reset the chip, which empties its flash caches, so that reads show what was written."""
         self._reset()
         if self._family.has_external_flash:
             self._flash.map_for_reading()
@@ -319,28 +318,28 @@ class Chip:
     def _approtect(self) -> bytes | None:
         """A newer nRF52 locks itself at power-up, unless this word of its UICR says otherwise."""
         if isinstance(self._target, NRF52) and self._target.hardened_approtect:
-            return int(self._target.read32(_NRF52_UICR_APPROTECT)).to_bytes(4, "little")
+            return int(self._target.read32(NRF52_APPROTECT)).to_bytes(4, "little")
         return None
 
     def _keep_unlocked(self) -> None:
-        """pyOCD sees to that only when it may erase. Writing a blank word erases nothing."""
+        """Write HwDisabled to a blank APPROTECT, which pyOCD does only when it may erase."""
         if self._approtect() != _ERASED_WORD:
             return
-        word = (_NRF52_UICR_APPROTECT, _NRF52_HW_DISABLED)
+        word = (NRF52_APPROTECT, _HW_DISABLED)
         (uicr,) = self._flash.sectors([word])
         wanted = {uicr: uicr.holding([(uicr.start, self._flash.read(uicr) or b""), word])}
         if self.backups:
             self.backups.before_writing(wanted)
-        self._target.write_uicr(word[0], int.from_bytes(word[1], "little"))
+        self._target.write_uicr(NRF52_APPROTECT, int.from_bytes(_HW_DISABLED, "little"))
         if self.backups:
             self.backups.after_writing(wanted)
 
     def _leave_unlocked(self, wanted: dict[Sector, bytes]) -> Iterator[str]:
         """Spare the word that `_keep_unlocked` wrote."""
-        word = (_NRF52_UICR_APPROTECT, _NRF52_HW_DISABLED)
+        word = (NRF52_APPROTECT, _HW_DISABLED)
         for uicr in [each for each in wanted if each.overlaps(word)]:
-            was_blank = wanted[uicr][word[0] - uicr.start :].startswith(_ERASED_WORD)
-            if was_blank and self._approtect() == _NRF52_HW_DISABLED:
+            was_blank = wanted[uicr][NRF52_APPROTECT - uicr.start :].startswith(_ERASED_WORD)
+            if was_blank and self._approtect() == _HW_DISABLED:
                 wanted[uicr] = uicr.holding([(uicr.start, wanted[uicr]), word])
                 yield "UICR.APPROTECT stays HwDisabled: blank, it would lock the chip at power-up"
 

@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from harness.backends.pyocd.flash import Block
 from harness.backends.pyocd.targets import TargetInfo
 from harness.core.errors import InputError
+from harness.toolchain.generic import FSEC
 
-KINETIS_FSEC = 0x40C
+NRF52_APPROTECT = 0x1000_1208
+"""The word of the UICR that turns access protection on."""
+
+_APPROTECT_OPEN = (b"", b"\xff", b"\x5a")
 _FSEC_MASK, _FSEC_OPEN = 0x03, 0x02
 _LPC_CRP = 0x2FC
 _CRP_LEVELS = (0x12345678, 0x87654321, 0x43218765)
@@ -108,7 +112,6 @@ _LOCKS = (
     (r"stm32f7", "the option bytes", 0x1FFF_0000, 0x20),
     (r"stm32(l4|g[04])", "the option bytes", 0x1FFF_7800, 0x28),
 )
-_NRF52_APPROTECT, _APPROTECT_OPEN = 0x1000_1208, (b"", b"\xff", b"\x5a")
 
 
 def find_family(target: TargetInfo) -> Family:
@@ -140,14 +143,14 @@ def _locking_word(target: TargetInfo, blocks: Sequence[Block]) -> str | None:
         )
         return b"".join(parts)
 
-    if find_family(target).fsec_word and any(start < KINETIS_FSEC for start, _ in blocks):
-        if (written(KINETIS_FSEC, 1) or b"\xff")[0] & _FSEC_MASK != _FSEC_OPEN:
-            return f"FSEC, at {KINETIS_FSEC:#x}, does not say unsecured"
+    if find_family(target).fsec_word and any(start < FSEC for start, _ in blocks):
+        if (written(FSEC, 1) or b"\xff")[0] & _FSEC_MASK != _FSEC_OPEN:
+            return f"FSEC, at {FSEC:#x}, does not say unsecured"
     elif target.name.startswith("lpc"):
         if int.from_bytes(written(_LPC_CRP, 4), "little") in _CRP_LEVELS:
             return f"the word at {_LPC_CRP:#x} turns code read protection on"
-    elif target.name.startswith("nrf52") and written(_NRF52_APPROTECT, 1) not in _APPROTECT_OPEN:
-        return f"UICR.APPROTECT, at {_NRF52_APPROTECT:#x}, turns access protection on"
+    elif target.name.startswith("nrf52") and written(NRF52_APPROTECT, 1) not in _APPROTECT_OPEN:
+        return f"UICR.APPROTECT, at {NRF52_APPROTECT:#x}, turns access protection on"
     for pattern, name, address, size in _LOCKS:
         if re.match(pattern, target.name) and written(address, size).strip(b"\xff"):
             return f"it sets {name}, at {address:#x}"

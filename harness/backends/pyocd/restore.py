@@ -26,7 +26,7 @@ class Restored:
 
 
 def restore(board: PyocdBoard, file: Path | None = None) -> Restored:
-    """By default, from the backup of what our latest writes replaced. The chip then runs."""
+    """Write `file`, or the backup of what our latest writes replaced. The chip then runs."""
     check_target(board)
     with ExitStack() as held:
         place = held.enter_context(place_of(board))

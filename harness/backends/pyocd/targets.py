@@ -69,11 +69,11 @@ class TargetInfo:
 def check_target(board: PyocdBoard) -> str:
     """The name of the board's target, once it is known to pyOCD and is not the generic one."""
     name: str = normalise_target_type_name(board.target)
-    listed = "Set `target:` to a name from `pyocd list --targets`"
+    listed = "`target:` to a name from `pyocd list --targets`"
     if name == "cortex_m":
         raise InputError(
             f"{board.name}: the generic target cortex_m has no flash map",
-            f"{listed}, or from the CMSIS pack in `pack:`.",
+            f"Set {listed}, or from the CMSIS pack in `pack:`.",
         )
     if board.pack:
         try:
@@ -94,7 +94,7 @@ def check_target(board: PyocdBoard) -> str:
         raise InputError(
             f"{board.name}: pyOCD knows no target {board.target}",
             f"Install its CMSIS pack with `pyocd pack install {name}`, or give `pack:` that file. "
-            + (f"The nearest known target is `{close}`." if close else f"Or s{listed[1:]}."),
+            + (f"The nearest known target is `{close}`." if close else f"Or set {listed}."),
         )
     if device := getattr(TARGET[name], "_pack_device", None):
         prefer_default_algorithms(device)
@@ -124,13 +124,11 @@ def _pack_cpu(processor: dict[str, Any]) -> Cpu | None:
         return Cpu(f"cortex-m{number}")
     if number == "4":
         return _M4F if has_fpu else Cpu("cortex-m4")
-    extensions = ""
     if number in ("55", "85"):
         # Only `auto` lets GCC use Helium's floating-point instructions.
         mve = {"FP_MVE": "", "MVE": "+nomve.fp"}.get(processor.get("Dmve", ""), "+nomve")
         # GCC knows the M85 only from version 13 on. It runs the M55's code.
         return Cpu("cortex-m55", "auto" if has_fpu else "", mve)
-    if number != "7" and processor.get("Ddsp") not in ("1", "DSP"):
-        extensions = "+nodsp"
+    has_dsp = number == "7" or processor.get("Ddsp") in ("1", "DSP")
     unit = "fpv5-d16" if is_double else "fpv5-sp-d16"
-    return Cpu(f"cortex-m{number}", unit if has_fpu else "", extensions)
+    return Cpu(f"cortex-m{number}", unit if has_fpu else "", "" if has_dsp else "+nodsp")

@@ -43,7 +43,7 @@ class RenodeConsole:
             )
         self._log_path = log
         self._lock = threading.RLock()
-        self._heard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._output: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         with contextlib.ExitStack() as stack:
             self._home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tflm-hil-")))
             self.pty = self._home / "uart"
@@ -150,34 +150,34 @@ class RenodeConsole:
         assert self._child.stdout is not None
         with self._child.stdout as pipe:
             while chunk := os.read(pipe.fileno(), 1 << 16):
-                self._heard.put(chunk)
-        self._heard.put(b"")
+                self._output.put(chunk)
+        self._output.put(b"")
 
     def _answer(self, to: str, timeout: float) -> str:
         """All that Renode prints before its next prompt."""
         deadline = time.monotonic() + timeout
-        heard = bytearray()
-        while not _PROMPT.search(heard[-16:].decode(errors="replace")):
+        output = bytearray()
+        while not _PROMPT.search(output[-16:].decode(errors="replace")):
             try:
-                chunk = self._heard.get(timeout=max(0.0, deadline - time.monotonic()))
+                chunk = self._output.get(timeout=max(0.0, deadline - time.monotonic()))
             except queue.Empty:
                 # A late answer would pass for that of the next command.
                 process.stop(self._child)
-                raise self._lost(f"Renode did not finish {to} in {timeout:g} s", heard) from None
+                raise self._lost(f"Renode did not finish {to} in {timeout:g} s", output) from None
             if not chunk:
-                self._heard.put(chunk)
+                self._output.put(chunk)
                 process.stop(self._child, grace=5)
-                raise self._lost(f"{self.failure()} during {to}", heard)
-            heard += chunk.replace(b"\r", b"")
-        self._record(heard)
-        return _PROMPT.sub("", heard.decode(errors="replace"))
+                raise self._lost(f"{self.failure()} during {to}", output)
+            output += chunk.replace(b"\r", b"")
+        self._record(output)
+        return _PROMPT.sub("", output.decode(errors="replace"))
 
-    def _record(self, heard: bytearray) -> None:
+    def _record(self, output: bytearray) -> None:
         with contextlib.suppress(OSError, ValueError):
-            self._log.write(heard)
+            self._log.write(output)
 
-    def _lost(self, cause: str, heard: bytearray) -> RigError:
-        self._record(heard)
-        last_words = heard.decode(errors="replace").strip()[:400]
-        said = f": {last_words}" if last_words else ""
+    def _lost(self, cause: str, output: bytearray) -> RigError:
+        self._record(output)
+        printed = output.decode(errors="replace").strip()[:400]
+        said = f": {printed}" if printed else ""
         return RigError(cause + said, f"Its log is {self._log_path}")

@@ -8,8 +8,8 @@ import serial
 from harness.backends.renode.console import PATIENCE, RenodeConsole
 from harness.core.errors import RigError
 
-REST_AFTER = 0.5
-"""Seconds. A client that waits for a reply reads far more often than this."""
+_IDLE_SECONDS = 0.5
+"""A client that waits for a reply reads far more often than this."""
 
 
 class RenodeLine:
@@ -24,7 +24,7 @@ class RenodeLine:
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._is_running = self._was_used = False
-        threading.Thread(target=self._rest_when_unused, name="renode-rest", daemon=True).start()
+        threading.Thread(target=self._pause_when_idle, name="renode-idle", daemon=True).start()
 
     @property
     def timeout(self) -> float | None:
@@ -74,8 +74,8 @@ class RenodeLine:
             self._is_running = False
             self._console.command("pause")
 
-    def _rest_when_unused(self) -> None:
-        while not self._closed.wait(REST_AFTER):
+    def _pause_when_idle(self) -> None:
+        while not self._closed.wait(_IDLE_SECONDS):
             # If Renode has died, the next user of the line will hear of it.
             with self._lock, contextlib.suppress(RigError):
                 if not self._was_used:

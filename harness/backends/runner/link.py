@@ -154,7 +154,7 @@ class Link:
                 self._burst = longest_burst(line, rig.patience, rig.boot_timeout)
                 self._has_tried_bursts = True
             line.burst = self._burst
-            return Client(line, rig.patience, None, rig.faster_bauds, rig.boot_timeout)
+            return Client(line, rig.patience, rig.faster_bauds, rig.boot_timeout)
         except NoGreeting:
             self._keep_unframed(line)
             raise

@@ -15,6 +15,8 @@ from harness.core.errors import BoardAbsent, InputError, RigError
 PERMISSION_HINT = (
     "Join the group that owns the port, as in `sudo usermod -aG dialout $USER`, and log in again."
 )
+USB_SECONDS = 10.0
+"""How long a port may take to appear after the board was reset or flashed."""
 
 _POLL = 0.05
 _JLINK_PACKET = 64
@@ -72,7 +74,7 @@ class SerialLine:
         return len(data)
 
     def set_lines(self, dtr: bool, rts: bool) -> bool:
-        """Says whether the port has them."""
+        """Set DTR and RTS, and say whether the port has them."""
         with suppress(OSError, ValueError), self._while_open():
             self._port.dtr, self._port.rts = dtr, rts
             return not self._socket
@@ -117,11 +119,9 @@ def open_line(address: Address, baud: int, dtr: bool = True, rts: bool = True) -
     return SerialLine(port, address)
 
 
-def reopen_line(
-    address: Address, baud: int, dtr: bool = True, rts: bool = True, patience: float = 10.0
-) -> SerialLine:
+def reopen_line(address: Address, baud: int, dtr: bool, rts: bool) -> SerialLine:
     """Open a port that was there before. After a reset, USB takes seconds to bring it back."""
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + USB_SECONDS
     while True:
         try:
             return open_line(find_again(address), baud, dtr, rts)

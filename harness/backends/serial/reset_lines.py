@@ -10,7 +10,7 @@ from harness.wire.messages import Faulted
 _SECONDS = 1.5
 
 
-def blame_reset_lines(line: SerialLine, dtr: bool, rts: bool) -> RigError | None:
+def diagnose_reset_lines(line: SerialLine, dtr: bool, rts: bool) -> RigError | None:
     """For a board that is silent at these levels. They are as before when this returns."""
     if not line.set_lines(dtr, rts):
         return None

@@ -7,16 +7,13 @@ from harness.backends.labgrid.place import place_of
 from harness.backends.lock import hold
 from harness.backends.rig import Rig, RigSettings
 from harness.backends.serial.find import Address, find_port, usb_identity
-from harness.backends.serial.line import SerialLine, open_line, reopen_line
-from harness.backends.serial.reset_lines import blame_reset_lines
+from harness.backends.serial.line import USB_SECONDS, SerialLine, open_line, reopen_line
+from harness.backends.serial.reset_lines import diagnose_reset_lines
 from harness.backends.serial.tool import ToolRunner
 from harness.boards.kinds import SerialBoard
 from harness.core.errors import RigError
 from harness.wire.messages import Greeting
 from harness.wire.port import Port
-
-_USB_SECONDS = 10.0
-"""How long a port may take to appear after the board was flashed."""
 
 
 class SerialRig(Rig):
@@ -70,7 +67,7 @@ class SerialRig(Rig):
 
     def cause_of_silence(self) -> RigError | None:
         board = self._board
-        return blame_reset_lines(self._line, board.dtr, board.rts) if self._line else None
+        return diagnose_reset_lines(self._line, board.dtr, board.rts) if self._line else None
 
     def close(self) -> None:
         self._tools.stop()
@@ -92,7 +89,7 @@ class SerialRig(Rig):
         return address.identity if address else usb_identity(usb_serial or "")
 
     def _await_port(self) -> Address:
-        deadline = time.monotonic() + _USB_SECONDS
+        deadline = time.monotonic() + USB_SECONDS
         while time.monotonic() < deadline:
             if address := self._find_unless_flashed():
                 return address

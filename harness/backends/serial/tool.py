@@ -56,13 +56,15 @@ class ToolRunner:
             hint += f" For more time, write `{key}: {{arguments: [...], timeout: 600}}`."
         else:
             trouble = describe_exit(code)
-        raise RigError(f"the {key} {words[0]} {trouble}\n{self._last_words(start)}".strip(), hint)
+        raise RigError(
+            f"the {key} {words[0]} {trouble}\n{self._end_of_output(start)}".strip(), hint
+        )
 
     def stop(self) -> None:
         if self._child:
             stop(self._child)
 
-    def _last_words(self, start: int) -> str:
+    def _end_of_output(self, start: int) -> str:
         with self._log.open("rb") as log:
             log.seek(max(start, log.seek(0, os.SEEK_END) - _SHOWN_BYTES))
             return log.read().decode(errors="replace")

@@ -9,7 +9,6 @@ import unicorn
 from unicorn import arm_const
 
 from harness.backends.unicorn import mpu
-from harness.backends.unicorn.blueprint import Blueprint, Trap
 from harness.backends.unicorn.devices import BFAR, CFSR, HFSR, MMFAR, SYSTEM, VTOR, Devices
 from harness.backends.unicorn.hooks import (
     PAGE_BYTES,
@@ -20,6 +19,7 @@ from harness.backends.unicorn.hooks import (
     address_of,
 )
 from harness.backends.unicorn.machines import MEMORY_BYTES, MIB
+from harness.backends.unicorn.messages import EmulatorConfig, Trap
 
 _SLICE = 1_000_000
 """Instructions between two turns of the harness."""
@@ -47,15 +47,13 @@ class Lockup(Exception):
 class EmulatedCpu:
     """`pause` is called now and then, and while the core sleeps. It is told which of the two."""
 
-    def __init__(self, blueprint: Blueprint, pause: Callable[[bool], None]) -> None:
-        self._blueprint, self._pause = blueprint, pause
-        machine = self._machine = blueprint.machine
+    def __init__(self, config: EmulatorConfig, pause: Callable[[bool], None]) -> None:
+        self._config, self._pause = config, pause
+        machine = self._machine = config.machine
         self._memories = {at: mmap.mmap(-1, MEMORY_BYTES) for at in (machine.code, machine.ram)}
-        self.hooks = Hooks(
-            *blueprint.hooks, blueprint.recorder_settings, self._spans(), self._on_event
-        )
+        self.hooks = Hooks(*config.hooks, config.recorder_settings, self._spans(), self._on_event)
         shared = self._shared = self.hooks.shared
-        self.devices = Devices(machine, lambda: shared.instructions * blueprint.instruction_ns)
+        self.devices = Devices(machine, lambda: shared.instructions * config.instruction_ns)
         self.records = bytearray()
         self.first_trap: Trap | None = None
         self._trap: Trap | None = None
@@ -126,12 +124,12 @@ class EmulatedCpu:
         unmapped = unicorn.UC_HOOK_MEM_READ_UNMAPPED | unicorn.UC_HOOK_MEM_WRITE_UNMAPPED
         engine.hook_add(unmapped, self._on_bad_access)
         engine.hook_add(unicorn.UC_HOOK_INTR, self._on_exception)
-        self.hooks.attach(engine, self._blueprint.sees_loads)
+        self.hooks.attach(engine, self._config.sees_loads)
         self._engine = engine
         return engine
 
     def _reset(self) -> int:
-        for address, data in self._blueprint.segments:
+        for address, data in self._config.segments:
             self.write(address, data)
         self.devices.reset()
         self._is_in_handler = False

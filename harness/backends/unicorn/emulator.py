@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.backends.process import describe_exit, spawn, stop
 from harness.backends.recorder import Recorder
-from harness.backends.unicorn.blueprint import LOCKED_UP, Blueprint
+from harness.backends.unicorn.messages import LOCKED_UP, EmulatorConfig
 from harness.core.errors import RigError
 
 _REPLY_SECONDS = 60.0
@@ -35,7 +35,7 @@ class UnicornRecorder(Recorder):
 class Unicorn:
     """It is also the `Port` of the machine's UART. The core runs while that is read."""
 
-    def __init__(self, blueprint: Blueprint, recorder: UnicornRecorder, log: Path) -> None:
+    def __init__(self, config: EmulatorConfig, recorder: UnicornRecorder, log: Path) -> None:
         self.timeout: float | None = None
         self._recorder, self._log = recorder, log
         self._unsent = self._received = b""
@@ -55,7 +55,7 @@ class Unicorn:
             raise RigError(f"cannot start Unicorn: {error}") from error
         threading.Thread(target=self._listen, name="unicorn", daemon=True).start()
         try:
-            self.ask(blueprint)
+            self.ask(config)
         except RigError as error:
             self.close()
             raise RigError(error.cause, f"Its log is {log}.") from error
@@ -91,7 +91,7 @@ class Unicorn:
         return len(data)
 
     def ask(self, request: object) -> Any:
-        """worker.py has the requests."""
+        """Send one of the requests that worker.py serves, and give its reply."""
         assert self._child.stdin
         try:
             pickle.dump(request, self._child.stdin)
@@ -112,7 +112,7 @@ class Unicorn:
         return reply
 
     def failure(self) -> str | None:
-        """How the process ended, with its last words. None if it still runs."""
+        """How the process ended, with the last line of its log. None if it still runs."""
         if (code := self._child.poll()) is None:
             return None
         words: list[str] = []

@@ -8,9 +8,9 @@ from harness.backends.estimating_rig import EstimatingRig
 from harness.backends.qemu.emulator import ICOUNT_SHIFT
 from harness.backends.rig import RigSettings
 from harness.backends.unicorn import objects
-from harness.backends.unicorn.blueprint import Blueprint
 from harness.backends.unicorn.emulator import Unicorn, UnicornRecorder
-from harness.backends.unicorn.machines import MACHINES, MEMORY_BYTES
+from harness.backends.unicorn.machines import MACHINES, MEMORY_BYTES, Machine
+from harness.backends.unicorn.messages import EmulatorConfig
 from harness.boards.kinds import UnicornBoard
 from harness.core.errors import InputError, RigError
 from harness.core.names import quote, suggest
@@ -33,22 +33,10 @@ class UnicornRig(EstimatingRig):
         super().__init__(board, settings)
         machine = MACHINES[board.machine]
         if machine.core == "cortex-m3" and self._program.architecture == "v6-M":
-            machine = replace(
-                machine, core="cortex-m0"
-            )  # Only that faults on all unaligned access.
+            # Only this core faults on every unaligned access.
+            machine = replace(machine, core="cortex-m0")
         self._segments = [(each.address, each.data) for each in read_image(board.image).segments]
-        starts = [start for start, _ in self._segments]
-        if (
-            not self._program.is_arm
-            or machine.code not in starts
-            or not all(
-                any(
-                    base <= start <= base + MEMORY_BYTES - len(data)
-                    for base in (machine.code, machine.ram)
-                )
-                for start, data in self._segments
-            )
-        ):
+        if not (self._program.is_arm and _fits(self._segments, machine)):
             raise InputError(
                 f"{board.image} was not built for the machine {board.machine}",
                 f"Link it with `tflm-hil build -b {board.name}`.",
@@ -72,7 +60,7 @@ class UnicornRig(EstimatingRig):
                 recorder = self._start_estimator(UnicornRecorder)
             except RigError as error:
                 self._go_without(f"{error.cause}. {error.hint}")
-        blueprint = Blueprint(
+        config = EmulatorConfig(
             self._machine,
             [*self._segments, *filter(None, [self._slot])],
             1 << ICOUNT_SHIFT,
@@ -80,7 +68,7 @@ class UnicornRig(EstimatingRig):
             recorder.settings(),
             sees_loads=bool(self.estimator and self.estimator.target.flash),
         )
-        unicorn = self._unicorn = Unicorn(blueprint, recorder, self._log)
+        unicorn = self._unicorn = Unicorn(config, recorder, self._log)
         return unicorn
 
     def failure(self) -> str | None:
@@ -115,3 +103,11 @@ class UnicornRig(EstimatingRig):
     def _read_ram(self, address: int, size: int) -> bytes:
         data: bytes = self.process.ask(("read", address, size))
         return data
+
+
+def _fits(segments: list[tuple[int, bytes]], machine: Machine) -> bool:
+    """Whether one segment starts where the core boots, and each lies within a memory."""
+    return any(start == machine.code for start, _ in segments) and all(
+        any(0 <= start - base <= MEMORY_BYTES - len(data) for base in (machine.code, machine.ram))
+        for start, data in segments
+    )

@@ -1,6 +1,6 @@
 """The process in which Unicorn runs. The core runs only while the harness waits for it.
 
-Requests and replies are pickles, on standard input and output. The first request is a `Blueprint`.
+Requests and replies are pickles on standard input and output. An `EmulatorConfig` comes first.
 """
 
 import os
@@ -9,8 +9,8 @@ import sys
 import traceback
 from typing import Any, NoReturn
 
-from harness.backends.unicorn.blueprint import LOCKED_UP
 from harness.backends.unicorn.cpu import EmulatedCpu, Lockup
+from harness.backends.unicorn.messages import LOCKED_UP
 
 
 class _Server:

@@ -8,7 +8,7 @@ from harness.core.errors import InputError
 from harness.toolchain.recipe import Recipe, read_port
 from harness.toolchain.tflm.header import HEADER, build_header
 from harness.toolchain.tflm.library import Library, check_defines, find_library, open_library
-from harness.toolchain.tflm.tree import Offer, Tree, open_tree
+from harness.toolchain.tflm.tree import ResolverMethod, Tree, open_tree
 from harness.toolchain.tflm.tuned import tuned_operators
 from harness.toolchain.tools import find_tools
 
@@ -16,10 +16,7 @@ LOG_LINK_OPTIONS = tuple(
     f"-Wl,--wrap={name}" for name in ("DebugLog", "_Z8DebugLogPKc", "DebugVsnprintf")
 )
 """They send TFLM's log to the adapter, whichever DebugLog the library holds."""
-_LINK_OPTIONS = (
-    *LOG_LINK_OPTIONS,
-    "-Wl,--defsym=HIL_ENGINE_TFLM=1",
-)
+_LINK_OPTIONS = (*LOG_LINK_OPTIONS, "-Wl,--defsym=HIL_ENGINE_TFLM=1")
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def plan_tflm(
     library = open_library(libraries or [find_library(root, port, tools)], port, tools)
     check_defines(library, base.defines)
     operators = operators if resolver is None else ()
-    offers = _choose(tree, library, operators, has_own_kernels=bool(base.sources))
+    methods = _choose(tree, library, operators, has_own_kernels=bool(base.sources))
     kernels = ["cmsis-nn" if library.settings["CMSIS_NN"] else "reference"] + ["tuned"] * tuned
 
     given = {define.partition("=")[0] for define in base.defines}
@@ -69,7 +66,7 @@ def plan_tflm(
         "build",
         tree.version,
         f'"{",".join(kernels)}"',
-        [offer.method for offer in offers],
+        [method.name for method in methods],
         tuned_operators(base.firmware) if tuned else (),
         resolver,
     )
@@ -88,20 +85,20 @@ def plan_tflm(
         aliases=tree.aliases,
     )
     return BuildPlan(
-        recipe, tree, library, tuple(kernels), tuple(offer.operator for offer in offers)
+        recipe, tree, library, tuple(kernels), tuple(method.operator for method in methods)
     )
 
 
 def _choose(
     tree: Tree, library: Library, wanted: Collection[str] | None, *, has_own_kernels: bool
-) -> list[Offer]:
-    offers = [offer for offer in tree.offers if all(map(library.has_function, offer.functions))]
+) -> list[ResolverMethod]:
+    methods = [each for each in tree.methods if all(map(library.has_function, each.functions))]
     if wanted is None:
-        return offers
-    lacking = sorted(set(wanted) - {offer.operator for offer in offers})
+        return methods
+    lacking = sorted(set(wanted) - {method.operator for method in methods})
     if lacking and not has_own_kernels:
         raise InputError(
             f"--ops-from needs {', '.join(map(repr, lacking))}, which this TFLM does not have",
             "Give a kernel of your own with --source, or leave that model out.",
         )
-    return [offer for offer in offers if offer.operator in wanted]
+    return [method for method in methods if method.operator in wanted]

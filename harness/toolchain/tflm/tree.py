@@ -37,11 +37,11 @@ _SPELLINGS = {"ETHOSU": "ethos-u"}
 
 
 @dataclass(frozen=True)
-class Offer:
+class ResolverMethod:
     """One `Add...` method of TFLM's op resolver."""
 
     operator: str
-    method: str
+    name: str
     functions: tuple[str, ...]  # those that it needs of the library
 
 
@@ -50,7 +50,7 @@ class Tree:
     root: Path  # holds `tensorflow`
     includes: tuple[Path, ...]
     aliases: Mapping[str, Path]  # a name by which its headers include a folder that has another
-    offers: tuple[Offer, ...]
+    methods: tuple[ResolverMethod, ...]
     version: str  # the git commit; empty if unknown
     defines: tuple[str, ...] = ()  # without which its headers do not compile
 
@@ -81,7 +81,7 @@ def open_tree(folder: Path, extra_includes: tuple[Path, ...] = ()) -> Tree:
         else:
             aliases[prefix[1]] = root
     version = _commit(root) or _commit(folder)
-    return Tree(root, includes, aliases, _offers(resolver), version, _defines(root))
+    return Tree(root, includes, aliases, _resolver_methods(resolver), version, _defines(root))
 
 
 def _defines(root: Path) -> tuple[str, ...]:
@@ -114,9 +114,9 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
 
 
-def _offers(header: str) -> tuple[Offer, ...]:
+def _resolver_methods(header: str) -> tuple[ResolverMethod, ...]:
     code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", header)
-    offers: dict[str, Offer] = {}
+    methods: dict[str, ResolverMethod] = {}
     for method, text in re.findall(r"TfLiteStatus\s+(Add\w+)\s*(\([^{;]*\{[^}]*)", code):
         builtin = re.search(r"AddBuiltin\(\s*(?:tflite::)?BuiltinOperator_(\w+)", text)
         custom = re.search(r'AddCustom\(\s*(?:"([\w.-]+)"|[\w:]*GetString_(\w+))', text)
@@ -124,8 +124,8 @@ def _offers(header: str) -> tuple[Offer, ...]:
             name = "".join(named.groups(""))
             name = _SPELLINGS.get(name, name)
             functions = tuple(re.findall(r"\b(?:Register_|Parse)\w+", text))
-            offers.setdefault(name, Offer(name, method, functions))
-    return tuple(offers.values())
+            methods.setdefault(name, ResolverMethod(name, method, functions))
+    return tuple(methods.values())
 
 
 def _commit(root: Path) -> str:

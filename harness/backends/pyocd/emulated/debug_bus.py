@@ -1,8 +1,6 @@
 """A chip's memory as a debugger sees it: with the debug registers that emulators leave out."""
 
 import zlib
-from collections import deque
-from typing import NamedTuple
 
 from harness.backends.pyocd.emulated.core import LR, PC, XPSR, Core
 from harness.backends.pyocd.signature import UNIQUE_WORDS
@@ -27,7 +25,7 @@ _BKPT = 0xBE
 _BLANK_VECTORS = (0, 0xFFFFFFFE)
 
 
-def _identity(base: int, component_class: int, part: int) -> dict[int, int]:
+def _id_registers(base: int, component_class: int, part: int) -> dict[int, int]:
     """The id registers of a CoreSight component by Arm, one byte in each word."""
     pidr = (0xB << 16 | 0xB << 12 | part).to_bytes(4, "little")
     cidr = (0xB105000D | component_class << 12).to_bytes(4, "little")
@@ -40,29 +38,20 @@ _CORESIGHT = (
         ROM_TABLE + 4 * i: (base - ROM_TABLE) & 0xFFFFF000 | 0b11
         for i, base in enumerate((_SCS, _FPB))
     }
-    | _identity(ROM_TABLE, component_class=0x1, part=0x471)
-    | _identity(_SCS, component_class=0xE, part=0x000)
-    | _identity(_FPB, component_class=0xE, part=0x00E)
+    | _id_registers(ROM_TABLE, component_class=0x1, part=0x471)
+    | _id_registers(_SCS, component_class=0xE, part=0x000)
+    | _id_registers(_FPB, component_class=0xE, part=0x00E)
 )
-_LOGGED_ACCESSES = 10_000
-
-
-class Access(NamedTuple):
-    address: int
-    size: int
-    while_running: bool
 
 
 class DebugBus:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._words = dict(_CORESIGHT)
-        self._is_running = False
-        self.accesses: deque[Access] = deque(maxlen=_LOGGED_ACCESSES)
-        """The latest. The core counts as running until the debugger has seen it halted."""
+        self.is_running = False
+        """The core counts as running until the debugger has seen it halted."""
 
     def read(self, address: int, size: int) -> bytes:
-        self.accesses.append(Access(address, size, self._is_running))
         if address in UNIQUE_WORDS and size == 4:
             # Each emulated chip is another, though its emulator gives all the same id, or none.
             return zlib.crc32(f"{self._core.serial_number} {address}".encode()).to_bytes(4)
@@ -73,7 +62,6 @@ class DebugBus:
         return data[address & 3 :][:size]
 
     def write(self, address: int, data: bytes) -> None:
-        self.accesses.append(Access(address, len(data), self._is_running))
         if address not in _PRIVATE_BUS:
             self._core.write(address, data)
             return
@@ -82,7 +70,7 @@ class DebugBus:
 
     def reset(self) -> None:
         self._core.reset()
-        self._is_running = False
+        self.is_running = False
         if not self._words.get(_DEMCR, 0) & _VC_CORERESET:
             self._resume()
 
@@ -90,8 +78,8 @@ class DebugBus:
         if address == _CPUID:
             return int.from_bytes(self._core.read(address, 4), "little")
         if address == _DHCSR:
-            self._is_running = not self._core.halted()
-            halted = 0 if self._is_running else _S_HALT | _C_HALT
+            self.is_running = not self._core.halted()
+            halted = 0 if self.is_running else _S_HALT | _C_HALT
             return self._words.get(_DHCSR, 0) & _C_DEBUGEN | _S_REGRDY | halted
         if address == _FP_CTRL:
             return _FP_REVISION_2 | _FP_ONE_COMPARATOR | self._words.get(_FP_CTRL, 0) & _FP_ENABLE
@@ -113,7 +101,7 @@ class DebugBus:
     def _run_control(self, halt: bool) -> None:
         if halt:
             self._core.halt()
-            self._is_running = False
+            self.is_running = False
         elif self._core.halted():
             self._resume()
 
@@ -121,7 +109,7 @@ class DebugBus:
         # A blank chip locks up, which is harmless on silicon and ends QEMU. So it stays halted.
         if self._core.register(PC) in _BLANK_VECTORS:
             return
-        self._is_running = True
+        self.is_running = True
         comparator = self._words.get(_FP_COMP0, 0)
         if comparator & self._words.get(_FP_CTRL, 0) & _FP_ENABLE:
             self._core.resume(comparator & ~_FP_ENABLE)

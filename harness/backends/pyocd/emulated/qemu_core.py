@@ -46,7 +46,7 @@ class QemuCore:
         return int.from_bytes(bytes.fromhex(reply), "little")
 
     def set_register(self, number: int, value: int) -> None:
-        self._order(f"P{_gdb_number(number):x}={value.to_bytes(4, 'little').hex()}")
+        self._command(f"P{_gdb_number(number):x}={value.to_bytes(4, 'little').hex()}")
 
     def halted(self) -> bool:
         return self._gdb.poll_stop(0.002)
@@ -57,9 +57,9 @@ class QemuCore:
     def resume(self, until: int | None) -> None:
         if until != self._breakpoint:
             if self._breakpoint is not None:
-                self._order(f"z1,{self._breakpoint:x},2")
+                self._command(f"z1,{self._breakpoint:x},2")
             if until is not None:
-                self._order(f"Z1,{until:x},2")
+                self._command(f"Z1,{until:x},2")
             self._breakpoint = until
         self._gdb.resume()
 
@@ -85,7 +85,7 @@ class QemuCore:
             if was_running:
                 self._gdb.resume()
 
-    def _order(self, packet: str) -> None:
+    def _command(self, packet: str) -> None:
         with self._gdb.halted():
             if (reply := self._gdb.request(packet)) != "OK":
                 raise RigError(f"QEMU's GDB stub answered {packet} with {reply!r}")

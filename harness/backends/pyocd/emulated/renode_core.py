@@ -38,7 +38,7 @@ class RenodeCore:
         ):
             return (_BY_ARM | part << 4).to_bytes(4, "little")
         if size == 4:  # Device registers take no byte accesses.
-            return self._number(f"sysbus ReadDoubleWord {address:#x}").to_bytes(4, "little")
+            return self._console.number(f"sysbus ReadDoubleWord {address:#x}").to_bytes(4, "little")
         return self._console.read(address, size)
 
     def write(self, address: int, data: bytes) -> None:
@@ -49,7 +49,7 @@ class RenodeCore:
             self._console.write(address, data)
 
     def register(self, number: int) -> int:
-        return _THUMB if number == XPSR else self._number(f"cpu GetRegister {number}")
+        return _THUMB if number == XPSR else self._console.number(f"cpu GetRegister {number}")
 
     def set_register(self, number: int, value: int) -> None:
         if number == PC:
@@ -103,6 +103,3 @@ class RenodeCore:
         self._is_running = False
         self.set_register(PC, self._breakpoint[0])
         self.halt()
-
-    def _number(self, command: str) -> int:
-        return int(self._console.command(command), 16)

@@ -1,10 +1,11 @@
 """The generic image for a pyOCD target: prebuilt for its core, and fitted to its memory map."""
 
 import lzma
+from dataclasses import replace
 from pathlib import Path
 
 from harness.backends.pyocd.families import Family, find_family
-from harness.backends.pyocd.generic.memory import UnfitMap, choose_memory
+from harness.backends.pyocd.generic.memory import UnsupportedChip, choose_memory
 from harness.backends.pyocd.targets import Cpu, TargetInfo, describe_target
 from harness.boards.kinds import PyocdBoard
 from harness.core import atomic
@@ -61,22 +62,25 @@ def describe_chip(board: PyocdBoard) -> tuple[Cpu, ChipLayout]:
     family = find_family(target)
     try:
         cpu = _only_cpu(target, family)
-        memory = choose_memory(target, family)
-    except UnfitMap as error:
+        layout = choose_memory(target, family)
+    except UnsupportedChip as error:
         raise InputError(
             f"{board.name}: the generic port does not serve {target.name}: {error}",
             "Put the runner into the maker's own project with `tflm-hil init`, or write a port.",
         ) from None
-    fsec_word = family.fsec_word or ChipLayout.fsec_word
-    places = memory.flash, memory.sector_bytes, memory.ram, memory.pool
-    return cpu, ChipLayout(*places, family.on_reset or "", fsec_word)
+    fsec_word = family.fsec_word or layout.fsec_word
+    return cpu, replace(layout, on_reset=family.on_reset, fsec_word=fsec_word)
 
 
 def _only_cpu(target: TargetInfo, family: Family) -> Cpu:
     if family.refusal:
-        raise UnfitMap(family.refusal)
+        raise UnsupportedChip(family.refusal)
     if len(target.cpus) > 1:
-        raise UnfitMap(f"it has {len(target.cpus)} cores, and which one boots is not known here")
+        raise UnsupportedChip(
+            f"it has {len(target.cpus)} cores, and which one boots is not known here"
+        )
     if not target.cpus or target.cpus[0] is None:
-        raise UnfitMap("neither pyOCD nor a pack says that it has a Cortex-M that is known here")
+        raise UnsupportedChip(
+            "neither pyOCD nor a pack says that it has a Cortex-M that is known here"
+        )
     return target.cpus[0]

@@ -1,18 +1,19 @@
 """Choose the flash and the RAM of the generic image from a target's memory map."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from pyocd.core.memory_map import FlashRegion, MemoryRegion, MemoryType
 
 from harness.backends.pyocd.families import Family
 from harness.backends.pyocd.targets import TargetInfo
+from harness.toolchain.generic import ChipLayout
 
 KIB = 1024
 _SRAM = 0x2000_0000
 """Where the core's code bus ends and its system bus begins."""
 _PERIPHERALS = 0x4000_0000
-_ROOMY = 32 * KIB
+_ENOUGH_STATIC_RAM = 32 * KIB
+"""For the stack and static data, where the pool lies in another bank."""
 
 # Flash and RAM of the chip itself, where pyOCD's map is that of a larger relative.
 _TRUE_SIZES = {
@@ -23,28 +24,16 @@ _TRUE_SIZES = {
 }
 
 
-class UnfitMap(Exception):
+class UnsupportedChip(Exception):
     """The message says why the generic image cannot go on this chip."""
 
 
-@dataclass(frozen=True)
-class MemoryChoice:
-    flash: range
-    """For the image, and after it the model slot."""
-    sector_bytes: int
-    """The largest erase sector in that."""
-    ram: range
-    """For the stack and static data."""
-    pool: range | None
-    """For model and arena. None: what is left of `ram`."""
-
-
-def choose_memory(target: TargetInfo, family: Family) -> MemoryChoice:
+def choose_memory(target: TargetInfo, family: Family) -> ChipLayout:
     boot = target.memory_map.get_boot_memory()
     if boot is None or not boot.is_flash:
-        raise UnfitMap("it boots from no flash that pyOCD can program")
+        raise UnsupportedChip("it boots from no flash that pyOCD can program")
     if boot.start >= _SRAM:
-        raise UnfitMap(f"its flash at {boot.start:#x} lies outside the core's code region")
+        raise UnsupportedChip(f"its flash at {boot.start:#x} lies outside the core's code region")
     banks = _run_from(boot, _usable(target, MemoryType.FLASH))
     flash, ram = range(boot.start, _end(banks[-1])), _ram(target, boot, family)
     flash_bytes, ram_bytes = _TRUE_SIZES.get(target.name, (len(flash), len(ram)))
@@ -55,14 +44,14 @@ def choose_memory(target: TargetInfo, family: Family) -> MemoryChoice:
         flash = flash[: -_sector_sizes(banks[-1])[-1]]
 
     if family.ram:
-        return MemoryChoice(flash, sector_bytes, family.ram, family.pool)
+        return ChipLayout(flash, sector_bytes, family.ram, family.pool)
     if ram.start < _SRAM < ram.stop:
         # An unaligned access cannot cross from one bus to the other, so no tensor may.
         low, high = range(ram.start, _SRAM), range(_SRAM, ram.stop)
-        if len(low) >= min(_ROOMY, len(high)):
-            return MemoryChoice(flash, sector_bytes, low, high)
+        if len(low) >= min(_ENOUGH_STATIC_RAM, len(high)):
+            return ChipLayout(flash, sector_bytes, low, high)
         ram = high
-    return MemoryChoice(flash, sector_bytes, ram, None)
+    return ChipLayout(flash, sector_bytes, ram)
 
 
 def _end(bank: FlashRegion) -> int:
@@ -97,7 +86,7 @@ def _ram(target: TargetInfo, boot: FlashRegion, family: Family) -> range:
     known = [each for each in banks if each.contains_address(algorithm)]
     bank = next(iter(known or [each for each in banks if each.is_default and each.start]), None)
     if bank is None:
-        raise UnfitMap("its memory map has no RAM that is sure to work from reset")
+        raise UnsupportedChip("its memory map has no RAM that is sure to work from reset")
     last = _run_from(bank, banks)[-1] if family.joins_ram else bank
     return range(-(-bank.start // KIB) * KIB, (last.end + 1) // 16 * 16)
 

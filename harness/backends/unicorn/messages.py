@@ -11,7 +11,7 @@ LOCKED_UP = 70
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class EmulatorConfig:
     """All that the emulator's process is told as it starts."""
 
     machine: Machine
