@@ -13,7 +13,10 @@ def command(
     board: opt.BoardName,
     backup: Annotated[
         Path | None,
-        typer.Argument(metavar="[BACKUP]", help="One of this chip's. Default: the latest."),
+        typer.Argument(
+            metavar="[BACKUP]",
+            help="One of this chip's. Default: the latest, if the chip has a unique id.",
+        ),
     ] = None,
 ) -> None:
     """Put back what a board's flash held before it was first flashed, and verify it."""
