@@ -52,7 +52,7 @@ def command(
     from harness.core import atomic, overwrite, sizes
     from harness.core.errors import InputError
     from harness.core.reading import blame
-    from harness.estimate import survey, targets, vela
+    from harness.estimate import summary, targets, vela
     from harness.estimate.chips import Budgets, estimate_model
     from harness.estimate.refusals import wrong_shapes
     from harness.reports import chips as report
@@ -80,10 +80,10 @@ def command(
     models = [each for path in models for each in models_in(path)]
     read = {
         name: read_model(path)
-        for name, path in zip(survey.model_names(models), models, strict=True)
+        for name, path in zip(summary.model_names(models), models, strict=True)
     }
     if out:
-        overwrite.check(out / "estimate.json", survey.KIND)
+        overwrite.check(out / "estimate.json", summary.KIND)
         overwrite.check(out / "estimate.html", report.PAGE)
         atomic.check_writable(out)
 
@@ -94,7 +94,7 @@ def command(
         for name, (data, graph) in read.items()
         for each in estimate_model(name, graph, len(data), chips, budgets)
     ]
-    found, console = survey.ChipSurvey(budgets, tuple(estimates), (), wrong), open_console()
+    found, console = summary.EstimateSummary(budgets, tuple(estimates), (), wrong), open_console()
     report.show_chips(console, found)
     if npus and read:
         compiled = (vela.compile_for(npu, name, read[name][0]) for npu in npus for name in read)

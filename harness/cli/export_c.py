@@ -19,7 +19,7 @@ from harness.core import atomic, overwrite
 from harness.core.errors import InputError
 from harness.costs.table import CostTable, read_table, table_for
 from harness.export import self_test
-from harness.export.arena import predicted_arena, tried_arena
+from harness.export.arena import measured_arena, predicted_arena
 from harness.export.sources import SOURCE, ArenaSize, c_sources, file_names
 from harness.reports.record import Run
 from harness.reports.terminal import open_console, say, show_run
@@ -78,7 +78,7 @@ def export(paths: Sequence[Path], options: RunOptions, out: Path, single_roundin
                 f"sample{'s' * (len(samples) > 1)}",
                 *(f"  note: {note}" for note in dict.fromkeys(n for r in own for n in r.notes)),
             ]
-            if self_test.says_little(tried):
+            if self_test.is_weak(tried):
                 lines.append(
                     "  note: the self-test's outputs are saturated or never change, so it may miss "
                     "a wrong kernel. Give real samples with --input"
@@ -131,7 +131,7 @@ def _arena(case: Case, images: Sequence[BoardSession], boards: Sequence[Board]) 
         return predicted_arena(case, [*filter(None, map(_table, boards))])
     first = replace(case, samples=next(batches(case)).samples[:1])
     size = max(smallest_arena(session.driver(), first) for session in images)
-    return tried_arena(size, [session.board.name for session in images])
+    return measured_arena(size, [session.board.name for session in images])
 
 
 def _table(board: Board) -> CostTable | None:

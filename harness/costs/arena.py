@@ -75,7 +75,7 @@ def aligned(size: int) -> int:
 def plan_arena(graph: Graph, layers: Sequence[Sequence[LayerMemory]], base: int) -> ArenaPlan:
     """`layers` has a list for each subgraph. `base` is the interpreter's own share."""
     flat = [layer for subgraph in layers for layer in subgraph]
-    lasting = base + graph_bytes(graph) + sum(layer.persistent for layer in flat)
+    persistent = base + graph_bytes(graph) + sum(layer.persistent for layer in flat)
     buffers, starts = _lifetimes(graph, layers)
     shared = _place(buffers)
     if any(len(layer.scratch) > 1 for layer in flat):
@@ -83,25 +83,24 @@ def plan_arena(graph: Graph, layers: Sequence[Sequence[LayerMemory]], base: int)
         joined = [[replace(it, scratch=(sum(it.scratch),)) for it in each] for each in layers]
         shared = max(shared, _place(_lifetimes(graph, joined)[0]))
     has_calls = any(node.operator.callees for node in graph.nodes)
-    running = shared + _FULL_TENSOR * has_calls + lasting
+    running = shared + _FULL_TENSOR * has_calls + persistent
 
     requests = sum(layer.requests for layer in flat)
     listed = _SCRATCH_REQUEST * (requests + _SPARE_REQUESTS)
     tensors = sum(len(subgraph.tensors) for subgraph in graph.subgraphs)
     planned = requests + len(buffers) - sum(len(layer.scratch) for layer in flat)
     lists = aligned(listed + 4 * len(graph.subgraphs) + _LIFETIME * (tensors + requests))
-    loaded = lasting - _interface_bytes(graph)
+    loaded = persistent - _interface_bytes(graph)
     needs = [running, lists + aligned(_PLANNER_ENTRY * planned) + aligned(loaded)]
     for node, layer in zip(reversed(graph.nodes), reversed(flat), strict=True):
         needs.append(aligned(listed + _preparing_bytes(node)) + aligned(loaded))
         loaded -= layer.prepared
-    return ArenaPlan(aligned(max(needs)), lasting, *_peak(buffers, starts))
+    return ArenaPlan(aligned(max(needs)), persistent, *_peak(buffers, starts))
 
 
-def tensor_offsets(graph: Graph, layers: Sequence[Sequence[LayerMemory]] = ()) -> dict[int, int]:
-    """Where each tensor of the main subgraph lies. Without `layers`, no kernel has scratch."""
-    plain = [[LayerMemory()] * len(it.operators) for it in graph.subgraphs]
-    buffers, _ = _lifetimes(graph, layers or plain)
+def tensor_offsets(graph: Graph, layers: Sequence[Sequence[LayerMemory]]) -> dict[int, int]:
+    """Where each tensor of the main subgraph lies."""
+    buffers, _ = _lifetimes(graph, layers)
     _place(buffers)
     return {it.label.tensor: it.offset for it in buffers if it.label.tensor is not None}
 

@@ -19,13 +19,15 @@ def _rounds(loop: Node, condition: Subgraph, body: Subgraph, result: int) -> int
         return min(_rounds(loop, condition, body, each) for each in test.inputs)
     if test.name != "LESS":
         raise LookupError(test.name)
-    (start, step), (limit, drift) = (_course(loop, condition, body, each) for each in test.inputs)
-    if step <= drift:
+    (start, step), (limit, limit_step) = (
+        _start_and_step(loop, condition, body, each) for each in test.inputs
+    )
+    if step <= limit_step:
         raise ValueError("the loop does not end")
-    return max(0, -((start - limit) // (step - drift)))
+    return max(0, -((start - limit) // (step - limit_step)))
 
 
-def _course(loop: Node, condition: Subgraph, body: Subgraph, index: int) -> tuple[int, int]:
+def _start_and_step(loop: Node, condition: Subgraph, body: Subgraph, index: int) -> tuple[int, int]:
     """The first value of one of the condition's tensors, and what each round adds."""
     if index not in condition.inputs:
         return _constant(condition.tensors[index]), 0

@@ -66,7 +66,7 @@ class Prediction:
 class _Time:
     core: float = 0
     stalls: float = 0
-    doubt: float = 0
+    error_cycles: float = 0
     stack: int = 0
     unknown: tuple[str, ...] = ()
 
@@ -78,7 +78,7 @@ class _Time:
         return _Time(
             self.core + times * other.core,
             self.stalls + times * other.stalls,
-            self.doubt + times * other.doubt,
+            self.error_cycles + times * other.error_cycles,
             max(self.stack, other.stack),
             self.unknown + other.unknown,
         )
@@ -88,7 +88,7 @@ def interpreter_kernel(layers: int) -> Kernel:
     return Kernel(INTERPRETER, {"layers": layers}, "layers")
 
 
-def layer_memory(kernel: Kernel, cost: PathCost | None) -> LayerMemory:
+def _layer_memory(kernel: Kernel, cost: PathCost | None) -> LayerMemory:
     if cost is None:
         return LayerMemory()
     values = Terms(kernel.counts)
@@ -131,7 +131,7 @@ class Predictor:
         return Prediction(
             cycles=whole.cycles,
             flash_cycles=round(whole.stalls),
-            error=whole.doubt / max(whole.cycles, 1),
+            error=whole.error_cycles / max(whole.cycles, 1),
             layers=tuple(
                 LayerCost(n, op.name, it.path, None if t.unknown else t.cycles, round(t.stalls))
                 for n, (op, it, t) in enumerate(layers)
@@ -145,23 +145,13 @@ class Predictor:
             model_bytes=self._model_bytes,
         )
 
-    @staticmethod
-    def node_cycles(
-        node: Node, table: CostTable, target: "TimingTarget | None" = None
-    ) -> int | None:
-        """Of a layer that runs no subgraph, and need be in no model."""
-        kernel = kernel_of(node)
-        if node.operator.callees or _why_unknown(node, kernel, table, target):
-            return None
-        return _own_time(kernel, Terms(kernel.counts), table, target).cycles
-
     def offsets(self, table: CostTable | None) -> dict[int, int]:
         """Of the main subgraph's tensors in the arena. Without a table, no kernel has scratch."""
         return tensor_offsets(self._graph, self._memory(table))
 
     def _memory(self, table: CostTable | None) -> list[list[LayerMemory]]:
         paths = table.paths if table else {}
-        return [[layer_memory(it, paths.get(it.path)) for it in each] for each in self._kernels]
+        return [[_layer_memory(it, paths.get(it.path)) for it in each] for each in self._kernels]
 
     def _arena(self, table: CostTable) -> ArenaPlan:
         if table not in self._arenas:
@@ -193,7 +183,7 @@ class Predictor:
         node, kernel = self._graph.subgraphs[number].nodes[place], self._kernels[number][place]
         values, name = self._values[number][place], node.operator.name
         where = f"layer {place}" + (f" of subgraph {number}" if number else "")
-        if why := _why_unknown(node, kernel, table, target):
+        if why := _why_unknown(kernel, table, target):
             return _Time(unknown=(f"{where} ({why})",))
         called = [
             self._subgraph(callee, table, target, (*callers, number))[0]
@@ -213,9 +203,15 @@ class Predictor:
         return own.then(inner).then(_Time(stack=own.stack + inner.stack))
 
 
-def _why_unknown(
-    node: Node, kernel: Kernel, table: CostTable, target: "TimingTarget | None"
-) -> str | None:
+def node_cycles(node: Node, table: CostTable, target: "TimingTarget | None") -> int | None:
+    """Of a layer that runs no subgraph, and need be in no model."""
+    kernel = kernel_of(node)
+    if node.operator.callees or _why_unknown(kernel, table, target):
+        return None
+    return _own_time(kernel, Terms(kernel.counts), table, target).cycles
+
+
+def _why_unknown(kernel: Kernel, table: CostTable, target: "TimingTarget | None") -> str | None:
     if kernel.path not in table.paths:
         return kernel.path
     lacks_fpu = target is not None and "float_add" not in target.core.prices
@@ -231,5 +227,5 @@ def _own_time(
         return _Time(unknown=(f"the {kernel.path}",))
     core = values.total(cost.cycles)
     stalls = stall_cycles(kernel, values, cost, target) if target else 0
-    doubt = core * max(cost.error, _LEAST_ERROR) + stalls * _STALL_ERROR
-    return _Time(core, stalls, doubt, cost.stack)
+    error_cycles = core * max(cost.error, _LEAST_ERROR) + stalls * _STALL_ERROR
+    return _Time(core, stalls, error_cycles, cost.stack)

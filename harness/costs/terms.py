@@ -59,10 +59,10 @@ def candidates(nests: str) -> tuple[str, ...]:
         loops = [_unrolled(loop) for loop in nest.split()]
         for depth in range(1, len(loops) + 1):
             found |= dict.fromkeys(map("*".join, itertools.product(*loops[:depth])))
-    return tuple(sorted(found, key=intricacy))
+    return tuple(sorted(found, key=complexity))
 
 
-def intricacy(term: str) -> int:
+def complexity(term: str) -> int:
     return sum(map(term.count, "/%%^"))
 
 

@@ -8,32 +8,11 @@ import numpy as np
 from harness.model.graph import ABSENT, Node, Operator, Subgraph, Tensor
 
 _MIXING = ("CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
-_KEEPING = frozenset(
-    [
-        "DEPTHWISE_CONV_2D",
-        "AVERAGE_POOL_2D",
-        "MAX_POOL_2D",
-        "MEAN",
-        "PAD",
-        "RESHAPE",
-        "EXPAND_DIMS",
-        "SQUEEZE",
-        "RESIZE_BILINEAR",
-        "RESIZE_NEAREST_NEIGHBOR",
-        "ADD",
-        "SUB",
-        "MUL",
-        "RELU",
-        "RELU6",
-        "LEAKY_RELU",
-        "HARD_SWISH",
-        "LOGISTIC",
-        "TANH",
-        "ELU",
-        "QUANTIZE",
-        "DEQUANTIZE",
-    ]
-)
+_KEEPING = (
+    "DEPTHWISE_CONV_2D", "AVERAGE_POOL_2D", "MAX_POOL_2D", "MEAN", "PAD", "RESHAPE", "EXPAND_DIMS",
+    "SQUEEZE", "RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR", "ADD", "SUB", "MUL", "RELU", "RELU6",
+    "LEAKY_RELU", "HARD_SWISH", "LOGISTIC", "TANH", "ELU", "QUANTIZE", "DEQUANTIZE",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def estimate_model(
         is_upstream = table is table_for(chip.core)
         refused = refusals["vector_integer" in target.core.prices] if is_upstream else ""
         can_fit = True if chip.ram and chip.flash and not it.unknown else None
-        can_meet = None if it.unknown else True
+        meets_budgets = False if too_little or over or refused else None if it.unknown else True
         return ChipEstimate(
             model=name,
             timing=chip.name,
@@ -123,9 +123,7 @@ def estimate_model(
             fits=False if too_little else can_fit,
             too_little=too_little,
             over_budget=over,
-            meets_budgets=(False if too_little or over or refused else can_meet)
-            if budgets
-            else None,
+            meets_budgets=meets_budgets if budgets else None,
             refused=refused,
             unknown=it.unknown,
             layers=tuple(

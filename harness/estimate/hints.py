@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from harness.costs.predict import Prediction, Predictor
+from harness.costs.predict import Prediction, Predictor, node_cycles
 from harness.costs.table import CostTable
 from harness.estimate.changes import Change, changes, named
 from harness.estimate.channels import ChannelGroup, channel_groups, resized, with_channels
@@ -78,7 +78,7 @@ class Hints:
 def _saving(change: Change, now: Prediction, table: CostTable, target: TimingTarget | None) -> int:
     """0 if the table lacks a layer of either side."""
     before = [now.layers[layer].cycles for layer in change.layers]
-    after = [Predictor.node_cycles(node, table, target) for node in change.nodes]
+    after = [node_cycles(node, table, target) for node in change.nodes]
     if None in before or None in after:
         return 0
     return sum(filter(None, before)) - sum(filter(None, after))

@@ -12,7 +12,7 @@ _CORES = ("cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33", 
 _GIVE_IMAGE = "Link your TFLM with `tflm-hil build`, and add -b BOARD --firmware image.elf."
 
 
-def tried_arena(size: int, boards: Sequence[str]) -> ArenaSize:
+def measured_arena(size: int, boards: Sequence[str]) -> ArenaSize:
     return ArenaSize(size, f"The smallest arena, measured with your TFLM on {', '.join(boards)}.")
 
 

@@ -59,14 +59,14 @@ def worth_storing(samples: Sequence[StoredSample], case: Case) -> list[StoredSam
     fitting = _FLASH_BYTES // max(size, 1)
     if _is_sequence(case):
         return list(samples[: max(fitting, 2)])
-    ranked = sorted(_distinct(samples), key=lambda each: -_telling(each.outputs))
+    ranked = sorted(_distinct(samples), key=lambda each: -_unsaturated(each.outputs))
     return ranked[: min(max(fitting, 1), _MOST_STORED)]
 
 
-def says_little(samples: Sequence[StoredSample]) -> bool:
+def is_weak(samples: Sequence[StoredSample]) -> bool:
     """With outputs that are saturated or never change, a wrong kernel may well give the same."""
     is_constant = len(samples) > 1 and len(_distinct(samples)) == 1
-    return is_constant or not any(_telling(each.outputs) for each in samples)
+    return is_constant or not any(_unsaturated(each.outputs) for each in samples)
 
 
 def _is_sequence(case: Case) -> bool:
@@ -77,7 +77,7 @@ def _distinct(samples: Sequence[StoredSample]) -> list[StoredSample]:
     return [*{b"".join(map(np.ndarray.tobytes, each.outputs)): each for each in samples}.values()]
 
 
-def _telling(outputs: Sequence[Array]) -> int:
+def _unsaturated(outputs: Sequence[Array]) -> int:
     """The values that a small fault would move: those that lie at no end of their range."""
     count = 0
     for values in outputs:

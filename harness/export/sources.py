@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import jinja2
@@ -40,7 +40,7 @@ class StoredSample:
 
 
 @dataclass(frozen=True)
-class _End:
+class _IoTensor:
     """An input or an output, as the templates see it."""
 
     name: str
@@ -83,11 +83,11 @@ def c_sources(case: Case, samples: Sequence[StoredSample], arena: ArenaSize) -> 
         "arena": arena,
         "methods": sorted(METHODS[op] for op in graph.op_names if op not in own),
         "custom": sorted(own),
-        "variables": resource_variables(graph),
+        "variables": _resource_variables(graph),
         "has_state": graph.is_stateful,
         "feedback": case.feedback,
-        "inputs": _ends(graph, "input", graph.inputs, [each.inputs for each in samples]),
-        "outputs": _ends(graph, "output", graph.outputs, [each.outputs for each in samples]),
+        "inputs": _io_tensors(graph, "input", graph.inputs, [each.inputs for each in samples]),
+        "outputs": _io_tensors(graph, "output", graph.outputs, [each.outputs for each in samples]),
         "allowed": np.array([each.allowed for each in samples], np.float32),
     }
     return {
@@ -96,33 +96,36 @@ def c_sources(case: Case, samples: Sequence[StoredSample], arena: ArenaSize) -> 
     }
 
 
-def resource_variables(graph: Graph) -> int:
+def _resource_variables(graph: Graph) -> int:
     """Each subgraph that uses a variable has a handle of its own to it."""
     handles = (node.options for node in graph.nodes if node.operator.name == "VAR_HANDLE")
     return len({(each.get("container") or "", each.get("shared_name")) for each in handles})
 
 
-def _ends(
+def _io_tensors(
     graph: Graph, kind: str, tensors: Sequence[Tensor], samples: Sequence[Sequence[Array]]
-) -> list[_End]:
-    ends = []
+) -> list[_IoTensor]:
+    found = []
     for place, tensor in enumerate(tensors):
         values = [sample[place] for sample in samples]
         names = ", ".join(names_of(graph, kind, place)) or tensor.name
-        plain = (
-            f"{kind}{place}",
-            place,
-            describe(tensor.dtype, values[0].shape) + (f", {names}" if names else ""),
-            c_text.type_of(tensor.dtype),
-            ", ".join(map(str, values[0].shape or (1,))),
-            values[0].size,
-            values,
+        each = _IoTensor(
+            name=f"{kind}{place}",
+            place=place,
+            about=describe(tensor.dtype, values[0].shape) + (f", {names}" if names else ""),
+            type=c_text.type_of(tensor.dtype),
+            shape=", ".join(map(str, values[0].shape or (1,))),
+            size=values[0].size,
+            values=values,
         )
         if tensor.quantization and is_quantized(tensor):
-            scale = c_text.number(np.float32(tensor.quantization.scale))
             limit = tensor.dtype.upper()
-            low = "0" if limit.startswith("U") else f"{limit}_MIN"
-            ends.append(_End(*plain, scale, tensor.quantization.zero_point, low, f"{limit}_MAX"))
-        else:
-            ends.append(_End(*plain))
-    return ends
+            each = replace(
+                each,
+                scale=c_text.number(np.float32(tensor.quantization.scale)),
+                zero_point=tensor.quantization.zero_point,
+                low="0" if limit.startswith("U") else f"{limit}_MIN",
+                high=f"{limit}_MAX",
+            )
+        found.append(each)
+    return found

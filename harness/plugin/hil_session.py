@@ -1,6 +1,5 @@
-"""The plugin proper: it collects vectors, holds the boards, and gives verdicts pytest's words."""
+"""The plugin proper: it holds the boards, runs cases on them, and gives verdicts pytest's words."""
 
-import fnmatch
 import itertools
 import math
 import signal
@@ -15,17 +14,16 @@ from typing import Any
 import pytest
 
 from harness.cases.load import CaseSource, check_unique
-from harness.cases.vectors import vectorfile
-from harness.cases.vectors.keys import ModelKeys
 from harness.checks.result import Result
 from harness.checks.verdict import expected_by_a_test
 from harness.core.errors import BuiltinLacks, HilError, RigError, Unsupported
 from harness.core.safe_text import clean
 from harness.core.signals import TERMINATING
-from harness.core.yaml.loader import SUFFIXES
-from harness.plugin import ledger, outcomes
+from harness.plugin import outcomes
 from harness.plugin.ahead import Lookahead
-from harness.plugin.items import CaseItem, VectorFile, board_of
+from harness.plugin.collection import VectorFinder
+from harness.plugin.items import CaseItem, board_of
+from harness.plugin.results import ResultCollector, attach
 from harness.plugin.setup import Setup, as_usage_error, drop_earlier_reports
 from harness.reports import group_folders
 from harness.runs.baseline import Baseline, baseline_for
@@ -43,7 +41,6 @@ _RESULTS = pytest.StashKey[list[Result]]()
 class HilSession:
     def __init__(self, config: pytest.Config, looks_like_vectors: Callable[[Path], bool]) -> None:
         self._config = config
-        self._looks_like_vectors = looks_like_vectors
         self._lookahead = Lookahead()
         self._sources: dict[str, CaseSource] = {}
         self._worker: dict[str, Any] | None = getattr(config, "workerinput", None)
@@ -56,15 +53,11 @@ class HilSession:
         config.add_cleanup(self._close)
         boards, named = setup.selection.boards, setup.selection.named
         self._sessions = {board.name: BoardSession(board, self._context, named) for board in boards}
-        self.ledger = ledger.Ledger(setup, self._context)
+        self.collector = ResultCollector(setup, self._context)
         if self._worker is None:
-            config.pluginmanager.register(self.ledger)
+            config.pluginmanager.register(self.collector)
             self._catch_signals()
-        self._not_entered: list[Path] = []
-        if config.args_source != pytest.Config.ArgsSource.ARGS:
-            here = [(config.invocation_params.dir / arg).resolve() for arg in config.args]
-            self._not_entered = _not_entered(setup.vectors, here, config.getini("norecursedirs"))
-            config.args += [str(path) for path in setup.vectors if not _within(path, here)]
+        config.pluginmanager.register(VectorFinder(config, setup.vectors, self, looks_like_vectors))
 
     def _open_context(self) -> RunContext:
         options = self._setup.options
@@ -83,13 +76,13 @@ class HilSession:
         """They end a session as Ctrl-C does, so that no earlier run's reports stay in place."""
 
         def terminate(number: int, _: FrameType | None) -> None:
-            self.ledger.ended_by = SystemExit(128 + number)
+            self.collector.ended_by = SystemExit(128 + number)
             raise KeyboardInterrupt
 
         for number in TERMINATING if threading.current_thread() is threading.main_thread() else ():
             if signal.getsignal(number) == signal.SIG_DFL:
                 signal.signal(number, terminate)
-                self._config.add_cleanup(partial(_restore, number))
+                self._config.add_cleanup(partial(signal.signal, number, signal.SIG_DFL))
 
     def _close(self) -> None:
         for session in self._sessions.values():
@@ -103,11 +96,8 @@ class HilSession:
 
     def pytest_sessionfinish(self) -> None:
         coverage, path = self._context.settings.coverage, self._setup.options.coverage_file
-        if (
-            coverage
-            and path
-            and (output := getattr(self._config, "workeroutput", None)) is not None
-        ):
+        output = getattr(self._config, "workeroutput", None)
+        if coverage and path and output is not None:
             output[_COVERAGE_KEY] = coverage.lcov(path)
 
     @pytest.hookimpl(optionalhook=True)
@@ -118,35 +108,6 @@ class HilSession:
 
     def pytest_report_header(self) -> list[str]:
         return [f"tflm-hil boards: {', '.join(self._sessions)}"]
-
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Go into a folder such as `build` for the vectors that are named there, and no more."""
-        if not self._not_entered or not _within(
-            path := collection_path.resolve(), self._not_entered
-        ):
-            return None
-        if any(vectors.is_relative_to(path) for vectors in self._setup.vectors):
-            return False
-        return None if _within(path, self._setup.vectors) else True
-
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> VectorFile | None:
-        path, is_yaml = file_path.resolve(), file_path.suffix.lower() in SUFFIXES
-        if path in self._setup.vectors or (
-            parent.session.isinitpath(file_path) and (is_yaml or path.suffix.lower() == ".tflite")
-        ):
-            return VectorFile.from_parent(parent, path=file_path, boards=self)
-        if is_yaml and self._is_in_vector_folder(path):
-            return VectorFile.from_parent(parent, path=file_path, boards=self)
-        return None
-
-    def _is_in_vector_folder(self, path: Path) -> bool:
-        config = self._config
-        if _within(path, self._setup.vectors):
-            # A file with a mistyped `cases` must be refused, not passed over.
-            return not _is_board_file(path)
-        given = config.args if config.args_source == pytest.Config.ArgsSource.ARGS else ()
-        folders = [(config.invocation_params.dir / argument).resolve() for argument in given]
-        return _within(path, folders) and (self._looks_like_vectors(path) or _lists_cases(path))
 
     def sources(self, path: Path) -> Sequence[CaseSource]:
         found = find_cases([path], self._setup.options)
@@ -172,7 +133,7 @@ class HilSession:
             if other is not session and other.board.is_physical and session.board.is_physical:
                 other.close()  # Two entries of a matrix may be one board with two images.
         results = item.stash[_RESULTS] = []
-        name = item.case_name if isinstance(item, CaseItem) else _case_name(item, board)
+        name = item.source.name if isinstance(item, CaseItem) else _case_name(item, board)
         try:
             session.driver()
         except RigError:
@@ -186,7 +147,7 @@ class HilSession:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         if board_of(item) is None:
-            # The ledger cannot see such a test, so a skip there would go unnoticed.
+            # The collector cannot see such a test, so a skip there would go unnoticed.
             return (yield)
         try:
             return (yield)
@@ -213,13 +174,13 @@ class HilSession:
             warnings += map(outcomes.unused, for_one_model(self._setup.options))
         if (board := board_of(item)) is None:
             if warnings or "hil_board" in getattr(item, "fixturenames", ()):
-                ledger.attach(report, None, (), warnings)
+                attach(report, None, (), warnings)
             return report
         results = self._results_for(item, report)
         warnings += outcomes.hidden_checks(item, call, report, results)
         record = self._sessions[board].record
         seen = results if report.failed else [*map(expected_by_a_test, results)]
-        ledger.attach(report, record, seen, warnings)
+        attach(report, record, seen, warnings)
         error = call.excinfo.value if call.excinfo and report.failed else None
         if isinstance(error, HilError | NotPassed) and (
             isinstance(item, CaseItem) or call.when == "setup"
@@ -257,48 +218,6 @@ class HilSession:
             session = self._sessions[board]
             if session.board.is_physical:
                 session.close()
-
-
-def _restore(number: int) -> None:
-    signal.signal(number, signal.SIG_DFL)
-
-
-def _is_board_file(path: Path) -> bool:
-    try:
-        return vectorfile.describes_boards(vectorfile.load_document(path))
-    except HilError:
-        return False
-
-
-def _lists_cases(path: Path) -> bool:
-    """Under any key: items that name a model, with no key but those of a case."""
-    try:
-        lists = [each for each in vectorfile.load_document(path).values() if isinstance(each, list)]
-    except HilError:
-        return False
-    return any(
-        str(item.get("model")).endswith(".tflite") and {*item} <= {*ModelKeys.model_fields, "name"}
-        for each in lists
-        for item in each
-        if isinstance(item, dict)
-    )
-
-
-def _within(path: Path, places: Sequence[Path]) -> bool:
-    return any(path.is_relative_to(place) for place in places)
-
-
-def _not_entered(
-    vectors: Sequence[Path], roots: Sequence[Path], patterns: Sequence[str]
-) -> list[Path]:
-    """Those on the way from `roots` to `vectors` that pytest does not enter by itself."""
-    return [
-        folder
-        for path in vectors
-        for folder in (path, *path.parents)
-        if _within(folder, roots) and folder not in roots
-        if any(fnmatch.fnmatch(folder.name, pattern) for pattern in patterns)
-    ]
 
 
 def _case_name(item: pytest.Item, board: str) -> str:

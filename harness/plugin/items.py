@@ -68,10 +68,6 @@ class CaseItem(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, max(self.source.line - 1, 0), self.name
 
-    @property
-    def case_name(self) -> str:
-        return self.source.name
-
 
 def board_of(item: pytest.Item | None) -> str | None:
     if isinstance(item, CaseItem):

@@ -18,7 +18,7 @@ from harness.reference.spec import Computation, Context
 
 
 @dataclass
-class Rounded:
+class QuantizedPart:
     """What is quantized, by the index of the float model's tensor."""
 
     values: dict[int, Tensor] = field(default_factory=dict)
@@ -28,7 +28,7 @@ class Rounded:
 class _RealSamples(Sequence[Sample]):
     """A case's samples as its float model takes them."""
 
-    def __init__(self, case: Case, changes: Rounded) -> None:
+    def __init__(self, case: Case, changes: QuantizedPart) -> None:
         self._case, self._changes = case, changes
 
     def __len__(self) -> int:
@@ -59,10 +59,10 @@ class _RealSamples(Sequence[Sample]):
 class FloatRun:
     """It goes through the samples in order, on the NumPy reference."""
 
-    def __init__(self, case: Case, changes: Rounded | None = None) -> None:
+    def __init__(self, case: Case, changes: QuantizedPart | None = None) -> None:
         assert case.against
         original, graph = case.against, case.against.graph
-        self._changes = changes = changes or Rounded()
+        self._changes = changes = changes or QuantizedPart()
         self._weights = {
             index: dequantized(tensor.data, tensor).astype(np.float32)
             for index, tensor in changes.weights.items()

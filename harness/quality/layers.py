@@ -17,7 +17,7 @@ from harness.cases.trace import Arithmetic, traces
 from harness.model.graph import Array
 from harness.model.layer_names import layer_name_of
 from harness.quality.causes import ValueSum, weights_cause
-from harness.quality.float_run import FloatRun, Rounded
+from harness.quality.float_run import FloatRun, QuantizedPart
 from harness.quality.pairing import LayerPairs, dequantized, pair_layers, weights_of
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 64, 8
@@ -130,19 +130,19 @@ def _chosen(case: Case, original: FloatModel) -> Sequence[Sample]:
     return [case.samples[n * len(case.samples) // count] for n in range(count)]
 
 
-def _parts(case: Case, original: FloatModel, pairs: LayerPairs) -> dict[int, Rounded]:
+def _parts(case: Case, original: FloatModel, pairs: LayerPairs) -> dict[int, QuantizedPart]:
     """What each layer quantizes, by its place; and each input, by its place inverted.
 
     A layer that keeps the scale of its input, such as a RESHAPE or a pool, goes with the one
     that set the scale.
     """
-    main, parts = case.graph.main, dict[int, Rounded]()
+    main, parts = case.graph.main, dict[int, QuantizedPart]()
     owners = {index: ~place for place, index in enumerate(main.inputs)}
     for position, operator in enumerate(main.operators):
         weights = weights_of(case.graph, operator)
         if weights and position in pairs.layers:
             theirs = original.graph.main.operators[pairs.layers[position]].inputs
-            parts[position] = Rounded(
+            parts[position] = QuantizedPart(
                 weights={
                     theirs[n]: tensor
                     for n, tensor in weights.items()
@@ -158,11 +158,11 @@ def _parts(case: Case, original: FloatModel, pairs: LayerPairs) -> dict[int, Rou
             owners[index] = owners[alike[0]] if len(alike) == 1 and not weights else position
     for index, owner in owners.items():
         if index in pairs.tensors and is_quantized(tensor := main.tensors[index]):
-            parts.setdefault(owner, Rounded()).values.setdefault(pairs.tensors[index], tensor)
+            parts.setdefault(owner, QuantizedPart()).values.setdefault(pairs.tensors[index], tensor)
     return parts
 
 
-def _costs(case: Case, changes: Sequence[Rounded]) -> list[NoiseSum]:
+def _costs(case: Case, changes: Sequence[QuantizedPart]) -> list[NoiseSum]:
     """The noise that each change adds to the outputs. Each output counts by its own signal."""
     state = {each.output for each in case.feedback}
     places = [n for n in range(len(case.graph.outputs)) if n not in state] or sorted(state)
@@ -180,7 +180,7 @@ def _costs(case: Case, changes: Sequence[Rounded]) -> list[NoiseSum]:
     return totals
 
 
-def _cause(case: Case, position: int, part: Rounded) -> str:
+def _cause(case: Case, position: int, part: QuantizedPart) -> str:
     if case.graph.main.operators[position].name in _FIXED_RANGE:
         return ""
     of_values, of_weights = _costs(case, [replace(part, weights={}), replace(part, values={})])
@@ -193,7 +193,7 @@ def _cause(case: Case, position: int, part: Rounded) -> str:
     return weights_cause(tensor, run.values[index], -1 if is_depthwise else 0)
 
 
-def _values_cause(case: Case, part: Rounded, subject: str) -> str:
+def _values_cause(case: Case, part: QuantizedPart, subject: str) -> str:
     if case.is_random or len(case.samples) < _FEWEST_SAMPLES or not part.values:
         return ""  # Such data say nothing about what a range should be.
     index, tensor = next(iter(part.values.items()))

@@ -8,7 +8,7 @@ import numpy as np
 from harness.cases.task import FloatModel
 from harness.model.graph import Array, Graph, Operator, Tensor
 
-CONVERSIONS = ("QUANTIZE", "DEQUANTIZE")
+_CONVERSIONS = ("QUANTIZE", "DEQUANTIZE")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def pair_layers(
     for position, operator in enumerate(main.operators):
         if not operator.outputs:
             continue
-        if operator.name in CONVERSIONS:
+        if operator.name in _CONVERSIONS:
             if operator.inputs[0] in tensors:
                 tensors[operator.outputs[0]] = tensors[operator.inputs[0]]
             continue

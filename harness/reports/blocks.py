@@ -44,8 +44,7 @@ class BoardComparison:
 
 
 def board_label(run: Run, results: Sequence[Result]) -> str:
-    board = results[0].board
-    engine = next((b.engine_label for b in run.boards if b.name == board), results[0].engine)
+    board, engine = results[0].board, run.engine_label(results[0])
     unit = next((result.unit for result in results if result.unit), "nothing")
     return f"{board} ({engine}), counting {unit}{', a partial run' if run.partial else ''}"
 

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from harness.core.overwrite import FileKind
 from harness.estimate.chips import Budgets, ChipEstimate
-from harness.estimate.survey import ChipSurvey
+from harness.estimate.summary import EstimateSummary
 from harness.estimate.vela import NpuEstimate
 from harness.reports import html
 from harness.reports.estimates import milliseconds
@@ -28,16 +28,16 @@ _NPU_BASIS = (
 )
 
 
-def show_chips(console: Console, survey: ChipSurvey) -> None:
-    if not (models := survey.by_model):
+def show_chips(console: Console, summary: EstimateSummary) -> None:
+    if not (models := summary.by_model):
         return
     if len(models) == 1:
         (chips,) = models.values()
-        console.print(table(*_one_model(chips, survey.budgets), words=2))
+        console.print(table(*_one_model(chips, summary.budgets), words=2))
         console.print()
     else:
-        _show_side_by_side(console, models, survey.budgets)
-    for line in _basis(survey):
+        _show_side_by_side(console, models, summary.budgets)
+    for line in _basis(summary):
         _wrapped(console, line)
     for model, chips in models.items():
         for line in _unknown(chips):
@@ -68,29 +68,29 @@ def show_npus(console: Console, npus: Sequence[NpuEstimate]) -> None:
         _wrapped(console, line)
 
 
-def show_conclusions(console: Console, survey: ChipSurvey) -> None:
+def show_conclusions(console: Console, summary: EstimateSummary) -> None:
     console.print()
-    for model, cause in survey.wrong_shapes.items():
+    for model, cause in summary.wrong_shapes.items():
         say(console, f"{model}: {cause}".replace("\n", "\n  "), "yellow")
-    for code, sentence in survey.conclusions:
+    for code, sentence in summary.conclusions:
         say(console, sentence, "bold red" if code else "bold green")
 
 
-def write_page(survey: ChipSurvey, file: BinaryIO) -> None:
-    times = [each.ms for each in survey.estimates if each.ms]
+def write_page(summary: EstimateSummary, file: BinaryIO) -> None:
+    times = [each.ms for each in summary.estimates if each.ms]
     html.render(
         "estimate.html",
         file,
-        survey=survey,
-        axis=LogAxis([*times, *filter(None, [survey.budgets.max_ms])]),
-        basis=list(_basis(survey)),
-        npus=(_NPU_HEADINGS, [_npu_row(each) for each in survey.npus]),
-        npu_remarks=[_NPU_BASIS, *_npu_remarks(survey.npus)],
+        summary=summary,
+        axis=LogAxis([*times, *filter(None, [summary.budgets.max_ms])]),
+        basis=list(_basis(summary)),
+        npus=(_NPU_HEADINGS, [_npu_row(each) for each in summary.npus]),
+        npu_remarks=[_NPU_BASIS, *_npu_remarks(summary.npus)],
         clock=_clock,
         time=_time,
         spread=range_text,
         kib=_kib,
-        verdict=lambda each: _verdict(each, survey.budgets),
+        verdict=lambda each: _verdict(each, summary.budgets),
         unknown=_unknown,
         hints=_hints,
     )
@@ -176,17 +176,17 @@ def _verdict(each: ChipEstimate, budgets: Budgets) -> str:
     return "yes" if each.fits or budgets else ""
 
 
-def _basis(survey: ChipSurvey) -> Iterator[str]:
-    libraries = " and ".join(dict.fromkeys(each.library for each in survey.estimates))
+def _basis(summary: EstimateSummary) -> Iterator[str]:
+    libraries = " and ".join(dict.fromkeys(each.library for each in summary.estimates))
     yield f"Predicted for {libraries}. RAM and flash leave out your application."
     reasons: dict[str, dict[str, None]] = {}
-    for chips in survey.by_model.values():
+    for chips in summary.by_model.values():
         for each in chips:
             if each.range and each.range.why and "±" not in range_text(each.range):
                 reasons.setdefault(each.range.why, {})[each.timing] = None
     for why, names in reasons.items():
         yield f"The range is wider where {why}: {', '.join(names)}."
-    if any(_verdict(each, survey.budgets) == "narrowly" for each in survey.estimates):
+    if any(_verdict(each, summary.budgets) == "narrowly" for each in summary.estimates):
         yield "Narrowly: the prediction is within the time, and the top of its range is not."
 
 

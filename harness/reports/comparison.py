@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from harness.checks.baseline_entry import why_incomparable
 from harness.checks.result import Result
 from harness.reports.blocks import Block, BoardComparison, board_label
-from harness.reports.pairing import Pair, board_pairs, case_pairs, is_model
+from harness.reports.pairing import Pair, board_pairs, case_pairs, is_network
 from harness.reports.record import Run
 from harness.reports.versions import (
     SAME_WITHIN,
     Remark,
     best_measure,
     drift_lines,
+    rows_with_trends,
     speed,
-    version_rows,
 )
 
 FEW = 10
@@ -50,9 +50,9 @@ def _blocks(pairs: Sequence[Pair]) -> Iterator[Block]:
         yield from _changes(pairs, counted, lines)
     for a, b in both:
         # Shipped vectors of several operators have no data of a user's.
-        if is_model(a) and is_model(b) and (len(pairs) <= FEW or a.outputs or b.outputs):
+        if is_network(a) and is_network(b) and (len(pairs) <= FEW or a.outputs or b.outputs):
             names = (a.case, b.case) if a.case != b.case else ("A", "B")
-            rows = version_rows(a, b)
+            rows = [row for row, _ in rows_with_trends((a, b))]
             yield Block(_name(a, b), ("", *names, "change"), rows, lines=drift_lines(a, b))
             if len(a.layers) > 1 and _has_same_layers(a, b) and not why_incomparable(a, b):
                 yield _layers(a, b)
@@ -106,7 +106,7 @@ def _changes(
         moves.setdefault(tuple(each.status if each else "absent" for each in pair), []).append(name)
     same = sum(len(names) for (was, now), names in moves.items() if was == now)
     rows = [
-        (was, Remark(now, "worse" if now in _BAD else ""), _some(names), len(names))
+        (was, Remark(now, "worse" if now in _BAD else ""), ", ".join(names[:3]), len(names))
         for (was, now), names in moves.items()
         if was != now
     ]
@@ -130,10 +130,6 @@ def _changes(
     for title, changed in (("slowed most", slower), ("gained most", faster)):
         if changed:
             yield _cases(title, changed[:FEW])
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3])
 
 
 def _layer_figure(pairs: Sequence[tuple[Result, Result]]) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Wording for an estimate, which is always called one and always comes with its error."""
 
 from harness.checks.result import Result
+from harness.checks.result_parts import TflmFigures
 from harness.timing.error_range import range_text
 
 
@@ -25,6 +26,15 @@ def prediction(result: Result) -> list[str]:
         lacking = f"without {it.unknown[0]}{more}, which the cost table lacks"
         return [f"predicted for TFLM: over {time}, {lacking}", f"at least {sizes}"]
     return [f"predicted for TFLM: {time} ({range_text(it.range, with_reason=True)})", sizes]
+
+
+def over(result: Result) -> str:
+    """It goes before a predicted figure that is only a lower bound."""
+    return "over " if result.tflm and result.tflm.unknown else ""
+
+
+def brief_time(it: TflmFigures) -> str:
+    return f"{it.cycles:,} cycles" if it.ms is None else f"{milliseconds(it.ms)} ms"
 
 
 def _time(cycles: int, ms: float | None, timing: str, clock_hz: int | None) -> str:

@@ -81,10 +81,8 @@ def _layer_cells(result: Result, layer: Layer) -> dict[str, object]:
     cost, total = (
         (layer.count, result.count) if cycles is None else (cycles, result.estimated_cycles)
     )
-    if cycles is None and result.unit == "cycles":
-        clock = result.clock_hz
-    elif cycles is None:
-        clock = None
+    if cycles is None:
+        clock = result.clock_hz if result.unit == "cycles" else None
     return {
         "layer": layer.index,
         "operator": layer.op,

@@ -35,7 +35,7 @@ def ram_parts(result: Result) -> Parts:
     return parts | ({"model": result.model_bytes} if is_model_in_ram else {})
 
 
-def fit(result: Result) -> str:
+def fit_text(result: Result) -> str:
     """Such as `fits nrf52840: 8% of 1,024 KiB of flash, 10% of 256 KiB of RAM`."""
     if result.memory is None or (chip := result.memory.chip) is None:
         return ""
@@ -68,7 +68,7 @@ def show_memory(console: Console, result: Result) -> None:
     say(console, f"RAM:            {_sum(sizes.ram_bytes, ram_parts(result))}")
     if memory.chip:
         colour = {True: "green", False: "red", None: "yellow"}[memory.chip.fits]
-        say(console, f"the model {fit(result)}", f"bold {colour}")
+        say(console, f"the model {fit_text(result)}", f"bold {colour}")
     else:
         say(console, "The size of this board's chip is not known. Name a chip with --timing.")
     engine = "" if result.engine == "tflm" else " They are the built-in engine's, not TFLM's."

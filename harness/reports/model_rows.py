@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from harness.checks.metrics import BY_NAME, OF_TASK
 from harness.checks.result import Result
-from harness.reports import estimates
+from harness.reports import estimates, text
 
 _HEADINGS = ("model", "board", "status", "metric", "time", "arena", "flash", "on TFLM")
 
@@ -17,11 +17,10 @@ def model_rows(results: Sequence[Result]) -> list[list[list[str]]]:
 
 
 def _row(result: Result) -> list[list[str]]:
-    status = "unchecked" if result.status == "passed" and result.warnings else result.status
     return [
         [result.case],
         [result.board],
-        [status],
+        [text.status(result)],
         _metrics(result),
         _time(result),
         _size(result, "arena_bytes"),
@@ -55,8 +54,7 @@ def _engine(result: Result) -> str:
 
 def _predicted(result: Result, words: str, name: str, of_image: str, ran: list[str]) -> list[str]:
     """The image's figure is gated too, so it follows where the baseline holds it."""
-    assert result.tflm
-    lines = [f"over {words}" if result.tflm.unknown else words, "predicted for TFLM"]
+    lines = [estimates.over(result) + words, "predicted for TFLM"]
     now, was = BY_NAME[name].of(result), result.baseline.get(name)
     if now and was:
         lines.append("same" if now == was else f"{now / was - 1:+z.1%} against the baseline")
@@ -77,8 +75,8 @@ def _time(result: Result) -> list[str]:
     ran = _beside(result, name, words, ", ".join(filter(None, source)))
     if (it := result.tflm) is None or not result.is_predicted:
         return ran
-    time = f"{it.cycles:,} cycles" if it.ms is None else f"{estimates.milliseconds(it.ms)} ms"
-    return _predicted(result, f"{time} on {it.timing}", "predicted_cycles", name, ran)
+    time = f"{estimates.brief_time(it)} on {it.timing}"
+    return _predicted(result, time, "predicted_cycles", name, ran)
 
 
 def _size(result: Result, name: str) -> list[str]:

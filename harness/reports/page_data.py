@@ -10,8 +10,8 @@ from harness.checks.result_parts import DesktopRun, TflmFigures
 from harness.core.safe_text import clean, one_line
 from harness.quality.against import AgainstFloat
 from harness.reports import estimates, memory, text
-from harness.reports.findings import against_lines, expected_name, litert_line
 from harness.reports.litert_plot import litert_bars
+from harness.reports.quality_text import against_lines, expected_name, litert_line
 from harness.timing.error_range import range_text
 
 _MOST_TENSORS = 12
@@ -48,13 +48,9 @@ def page_data(result: Result) -> dict[str, object]:
 
 
 def _of_a_model(result: Result) -> dict[str, object]:
-    notes = [
-        *(f"note: {note}" for note in result.notes),
-        *(f"warning: {w}" for w in result.warnings),
-    ]
     accuracy = result.accuracy
     return {
-        "notes": clean("\n".join(notes)),
+        "notes": clean("\n".join(text.note_lines(result))),
         "unit": result.unit,
         "estimated_cycles": result.estimated_cycles,
         "layers": [asdict(layer) | {"op": one_line(layer.op)} for layer in result.layers],
@@ -104,9 +100,9 @@ def _tiles(result: Result) -> Iterator[tuple[str, str, str]]:
             remark = "" if other is None else f"float model: {metric.brief(other)}"
             yield metric.unit.removeprefix("of the "), metric.brief(value), remark
     if (it := result.tflm) and result.is_predicted:
-        time = f"{it.cycles:,} cycles" if it.ms is None else f"{estimates.milliseconds(it.ms)} ms"
+        over = estimates.over(result)
         basis = one_line(f"{it.timing}, {range_text(it.range)}")
-        yield "predicted for TFLM", f"over {time}" if it.unknown else time, basis
+        yield "predicted for TFLM", over + estimates.brief_time(it), basis
         for label, size in (("its flash", it.flash_bytes), ("its RAM", it.ram_bytes)):
             yield label, f"{(size or 0) / 1024:,.1f} KiB", f"{size:,} bytes"
         if result.count is not None:
@@ -159,7 +155,7 @@ def _memory(result: Result) -> dict[str, object] | None:
         "flash_parts": list(memory.flash_parts(result).items()),
         "ram": (result.tflm or result).ram_bytes,
         "ram_parts": list(memory.ram_parts(result).items()),
-        "fit": one_line(memory.fit(result)),
+        "fit": one_line(memory.fit_text(result)),
         "fit_kind": {True: "passed", False: "failed", None: "warned"}[fits],
         "layers": list(zip(map(one_line, known.layer_ops), known.layer_bytes, strict=True))
         if known

@@ -25,7 +25,7 @@ def board_pairs(a: Run, b: Run) -> list[tuple[str, str]]:
     return pairs
 
 
-def is_model(result: Result) -> bool:
+def is_network(result: Result) -> bool:
     """As opposed to a vector for one operator."""
     return result.outputs is not None or len(result.ops) > 1 or len(result.layers) > 1
 
@@ -38,7 +38,7 @@ def case_pairs(a: Sequence[Result], b: Sequence[Result]) -> list[Pair]:
         groups: dict[object, tuple[list[str], list[str]]] = {}
         for side, (results, taken) in enumerate(((a, set(partners)), (b, set(partners.values())))):
             for result in results:
-                if result.case not in taken and is_model(result) and (shared := key(result)):
+                if result.case not in taken and is_network(result) and (shared := key(result)):
                     groups.setdefault(shared, ([], []))[side].append(result.case)
         partners |= {x[0]: y[0] for x, y in groups.values() if len(x) == len(y) == 1}
     if not partners:

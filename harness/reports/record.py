@@ -85,6 +85,9 @@ class Run:
     written: str = field(default_factory=_now)
     version: str = field(default_factory=lambda: importlib.metadata.version("tflm-hil"))
 
+    def engine_label(self, result: Result) -> str | None:
+        return next((b.engine_label for b in self.boards if b.name == result.board), result.engine)
+
     def tally(self, board: str | None = None) -> collections.Counter[Status]:
         tally: collections.Counter[Status] = collections.Counter()
         for (name, status), count in self._counts.items():

@@ -7,12 +7,12 @@ from harness.checks.result import Result
 from harness.core import atomic
 from harness.reports.estimates import estimate
 
-FILE_NAME = "profile.speedscope.json"
+_FILE_NAME = "profile.speedscope.json"
 
 
 def write_flame_graph(result: Result, folder: Path) -> Path | None:
     """None if the result has no estimate. An earlier graph does not stay in its place."""
-    path = folder / FILE_NAME
+    path = folder / _FILE_NAME
     stacks = [(stack.frames, stack.estimated_cycles) for stack in result.call_stacks]
     stacks = stacks or [((each.name,), each.estimated_cycles) for each in result.functions]
     if not stacks:

@@ -45,9 +45,8 @@ def say(console: Console, message: str, style: str = "", indent: int = 0) -> Non
 
 
 def show_result(console: Console, run: Run, result: Result, alike: int = 0) -> None:
-    engine = next((b.engine_label for b in run.boards if b.name == result.board), result.engine)
+    engine, status = run.engine_label(result), text.status(result)
     more = f" and {alike:,} more" if alike else ""
-    status = "unchecked" if result.status == "passed" and result.warnings else result.status
     title = f"{status.upper()} {result.case}{more} on {result.board} ({engine})"
     say(console, one_line(title), f"bold {_COLOURS.get(status, 'red')}")
     for line in _figures(result):

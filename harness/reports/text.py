@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from harness.checks.result import STATUSES, Result, Status
 from harness.core.safe_text import clean, one_line
-from harness.reports.findings import finding_lines
+from harness.reports.quality_text import quality_lines
 from harness.reports.record import FailureGroup, Run
 
 _MOST_LISTED = 10
@@ -20,12 +20,16 @@ def count(result: Result) -> str:
     return text if result.milliseconds is None else f"{text}, {result.milliseconds:.4g} ms"
 
 
+def status(result: Result) -> str:
+    return "unchecked" if result.status == "passed" and result.warnings else result.status
+
+
 def source(result: Result) -> str:
     whose = ", for the quantized model" if result.against else ""
     return f"expected values from {result.expected_from}{whose}" if result.expected_from else ""
 
 
-def change(result: Result) -> str:
+def _change(result: Result) -> str:
     if result.count is None or not result.baseline_count:
         return ""
     return f"{result.count / result.baseline_count - 1:+.1%}"
@@ -35,10 +39,14 @@ def tally(counts: Mapping[Status, int]) -> str:
     return ", ".join(f"{counts[s]:,} {s}" for s in STATUSES if counts.get(s)) or "nothing ran"
 
 
+def note_lines(result: Result) -> list[str]:
+    notes = [f"note: {note}" for note in result.notes]
+    return notes + [f"warning: {warning}" for warning in result.warnings]
+
+
 def explanation(result: Result) -> str:
     """The detail, the notes and the way to run it again."""
-    lines = [result.detail, *finding_lines(result), *(f"note: {note}" for note in result.notes)]
-    lines += [f"warning: {warning}" for warning in result.warnings]
+    lines = [result.detail, *quality_lines(result), *note_lines(result)]
     lines.append(result.replay and f"replay: {result.replay}")
     return clean("\n".join(line for line in lines if line))
 
@@ -70,13 +78,13 @@ def remarks(run: Run, notes: bool = True) -> Iterator[tuple[str, list[str]]]:
             noted.setdefault(note, []).append(result)
 
     def changed(kind: str) -> list[str]:
-        return [f"{r.case} on {r.board} {change(r)}" for r in run.results if r.change == kind]
+        return [f"{r.case} on {r.board} {_change(r)}" for r in run.results if r.change == kind]
 
     lists = {
         "models": [
             f"{r.case} on {r.board}: {line}"
             for r in (run.results if notes else ())
-            for line in finding_lines(r)
+            for line in quality_lines(r)
             if r.status not in ("failed", "crashed") and not line.startswith(" ")
         ],
         "notes": [f"{first_of(alike)}: {note}" for note, alike in noted.items()],

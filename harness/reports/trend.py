@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from harness.checks.result import Result
 from harness.reports.blocks import Block, BoardComparison, board_label
 from harness.reports.comparison import FEW
-from harness.reports.pairing import board_pairs, case_pairs, is_model
+from harness.reports.pairing import board_pairs, case_pairs, is_network
 from harness.reports.record import Run
 from harness.reports.versions import best_measure, change, rows_with_trends
 
@@ -41,7 +41,7 @@ def _blocks(
         last = results[-1]
         assert last
         # Shipped vectors of several operators have no data of a user's.
-        if not (is_model(last) and (len(series) <= FEW or last.outputs or last.is_model)):
+        if not (is_network(last) and (len(series) <= FEW or last.outputs or last.is_model)):
             vectors.append(results)
             continue
         rows, lines = zip(*rows_with_trends(results), strict=True)

@@ -32,19 +32,13 @@ def speed(a: float | None, b: float | None) -> Remark | None:
     """Of B, given the two costs."""
     if not a or not b:
         return None
+    if a == b:
+        return Remark("same")
     if max(a, b) < SAME_WITHIN * min(a, b):
-        return _growth(a, b)
+        return Remark(f"{round(b - a, 6):+,} ({b / a - 1:+.2%})", "worse" if b > a else "better")
     if b > a:
         return Remark(f"{b / a:.2f} times slower", "worse")
     return Remark(f"{a / b:.2f} times faster", "better")
-
-
-def _growth(a: float | None, b: float | None) -> Remark | None:
-    if not a or b is None:
-        return None
-    if a == b:
-        return Remark("same")
-    return Remark(f"{round(b - a, 6):+,} ({b / a - 1:+.2%})", "worse" if b > a else "better")
 
 
 def change(metric: Metric, a: float | None, b: float | None) -> Remark | None:
@@ -69,15 +63,13 @@ def best_measure(cases: Sequence[Sequence[Result]]) -> Metric | None:
     return None
 
 
-def version_rows(*results: Result | None) -> list[tuple[object, ...]]:
-    """What is measured, each version's figure, and the change from the first to the last."""
-    return [row for row, _ in rows_with_trends(results)]
-
-
 def rows_with_trends(
     results: Sequence[Result | None],
 ) -> Iterator[tuple[tuple[object, ...], Sequence[float | None]]]:
-    """Each row with its figures, where they can be compared. One that none has is left out."""
+    """What is measured, each version's figure, and the change from the first to the last.
+
+    Each row comes with its figures, where they can be compared. One that none has is left out.
+    """
     yield ("verdict", *(each.status if each else "absent" for each in results), None), ()
     for metric in (metric for metric in METRICS if metric.label):
         values = [metric.of(each) if each else None for each in results]

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.costs.arena import LayerMemory, plan_arena, tensor_offsets
+from harness.costs.arena import LayerMemory, plan_arena
+from harness.costs.predict import Predictor
 from harness.model import memory_plan
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
@@ -23,7 +24,7 @@ def shared_bytes(graph, *layers):
 
 def test_a_tensor_takes_the_place_of_one_that_is_no_longer_needed():
     graph = chain(1000, 4000, 3000, 2000)
-    assert tensor_offsets(graph) == {1: 0, 2: 4000, 3: 0, 0: 4000}
+    assert Predictor(graph, 0).offsets(None) == {1: 0, 2: 4000, 3: 0, 0: 4000}
     assert shared_bytes(graph) == 4000 + 3008
 
 
@@ -43,5 +44,5 @@ def test_many_small_tensors_need_more_for_planning_than_for_running():
 def test_an_offline_plan_is_followed():
     plan = np.array([1, 0, 3, 0, 8000, -1], "<i4").tobytes()
     graph = replace(chain(1000, 4000, 3000), metadata={memory_plan.METADATA: plan})
-    assert tensor_offsets(graph) == {0: 0, 1: 8000, 2: 0}
+    assert Predictor(graph, 0).offsets(None) == {0: 0, 1: 8000, 2: 0}
     assert shared_bytes(graph) == 12000

@@ -6,7 +6,7 @@ import pytest
 from rich.console import Console
 
 from harness.cases.model import model_case
-from harness.checks.result import Layer, Result
+from harness.checks.result import Layer
 from harness.checks.result_parts import Accuracy
 from harness.core.errors import InputError
 from harness.model.graph import Quantization, Tensor
@@ -15,20 +15,9 @@ from harness.reports.record import Run
 from harness.reports.trend import trend
 from tests.cases.models import model_of
 from tests.judging import check
+from tests.reports.results import GOOD, LAYERS
 
-LAYERS = (Layer(0, "ADD", 30), Layer(1, "MUL", 70))
-NET = Result(
-    "m4",
-    "builtin",
-    "net",
-    ("ADD", "MUL"),
-    "passed",
-    count=100,
-    unit="instructions",
-    arena_bytes=64,
-    layers=LAYERS,
-)
-VECTOR = replace(NET, case="add/small", ops=("ADD",), layers=LAYERS[:1])
+VECTOR = replace(GOOD, case="add/small", ops=("ADD",), layers=LAYERS[:1])
 
 
 def shown(boards, cautions=()):
@@ -43,7 +32,7 @@ def compared(a, b):
 
 def test_it_gives_ratios_and_the_operators_that_gained_nothing():
     said = compared(
-        (NET,), (replace(NET, board="m7", count=40, layers=(LAYERS[0], Layer(1, "MUL", 10))),)
+        (GOOD,), (replace(GOOD, board="m7", count=40, layers=(LAYERS[0], Layer(1, "MUL", 10))),)
     )
     assert "instructions 100 40 2.50 times faster" in said
     assert "1 MUL 70 10 7.00" in said
@@ -51,22 +40,22 @@ def test_it_gives_ratios_and_the_operators_that_gained_nothing():
 
 
 def test_a_slower_layer_is_called_slower():
-    said = compared((NET,), (replace(NET, count=156, layers=(LAYERS[0], Layer(1, "MUL", 126))),))
+    said = compared((GOOD,), (replace(GOOD, count=156, layers=(LAYERS[0], Layer(1, "MUL", 126))),))
     assert "slower in B: MUL (1.80 times)\ngained nothing in B (under 2%): ADD\n" in said
 
 
 def test_it_names_the_boards_that_it_leaves_out():
-    assert "only in A, and not compared: m7" in compared((NET, replace(NET, board="m7")), (NET,))
+    assert "only in A, and not compared: m7" in compared((GOOD, replace(GOOD, board="m7")), (GOOD,))
 
 
 def test_counts_of_another_unit_are_refused():
-    said = compared((NET,), (replace(NET, unit="cycles"),))
+    said = compared((GOOD,), (replace(GOOD, unit="cycles"),))
     assert "the unit was instructions and is cycles" in said
     assert "1.00" not in said
 
 
 def test_models_are_paired_under_other_names_and_vectors_are_not():
-    said = compared((NET, VECTOR), (replace(NET, case="v2", arena_bytes=128), VECTOR))
+    said = compared((GOOD, VECTOR), (replace(GOOD, case="v2", arena_bytes=128), VECTOR))
     assert "arena, bytes 64 128 +64 (+100.0%)" in said
     with pytest.raises(InputError, match="no case in common"):
         compared((VECTOR,), (replace(VECTOR, case="add/other"),))
@@ -87,14 +76,14 @@ def test_a_float_model_and_its_quantized_version_show_their_drift(upstream):
 
 
 def test_the_headline_is_in_the_best_measure_that_both_sides_have():
-    a = replace(NET, estimated_cycles=200, estimated_ms=2.0, timing="chip")
+    a = replace(GOOD, estimated_cycles=200, estimated_ms=2.0, timing="chip")
     b = replace(a, count=117, estimated_cycles=180, estimated_ms=1.8)
     headline = compared((a,), (b,)).partition("net passed passed")[2].partition("\n")[0]
     assert "estimated ms on chip 2.0 1.8 1.11 times faster" in headline
 
 
 def test_a_small_difference_of_exact_counts_is_given_exactly():
-    assert "100 101 +1 (+1.00%)" in compared((NET,), (replace(NET, count=101),))
+    assert "100 101 +1 (+1.00%)" in compared((GOOD,), (replace(GOOD, count=101),))
 
 
 def test_of_many_vectors_only_what_changed_is_shown():
@@ -109,7 +98,7 @@ def test_of_many_vectors_only_what_changed_is_shown():
 
 def test_three_runs_are_a_trend():
     runs = [
-        Run((replace(NET, count=count), replace(VECTOR, count=count))) for count in (100, 150, 50)
+        Run((replace(GOOD, count=count), replace(VECTOR, count=count))) for count in (100, 150, 50)
     ]
     boards, page = trend(runs, "ABC"), io.BytesIO()
     assert "instructions 100 150 50 2.00 times faster ▅█▁" in shown(boards)
@@ -119,7 +108,7 @@ def test_three_runs_are_a_trend():
 
 
 def test_many_vectors_of_several_operators_are_one_table_of_a_trend():
-    run = Run(tuple(replace(NET, case=f"add/graph-{n}") for n in range(11)))
+    run = Run(tuple(replace(GOOD, case=f"add/graph-{n}") for n in range(11)))
     (board,) = trend([run] * 3, "ABC")
     assert [block.title for block in board.blocks] == ["vectors"]
     assert "of the 11 cases that all counted 1,100" in shown([board])
@@ -130,12 +119,12 @@ def test_a_trend_claims_no_change_that_it_cannot_know():
     def last_of(*results):
         return shown(trend([Run((each,)) for each in results], "ABC"))
 
-    unmeasured = replace(NET, arena_bytes=None)
-    for results in ((unmeasured, unmeasured, NET), (NET, NET, unmeasured)):
+    unmeasured = replace(GOOD, arena_bytes=None)
+    for results in ((unmeasured, unmeasured, GOOD), (GOOD, GOOD, unmeasured)):
         (row,) = (line for line in last_of(*results).splitlines() if "arena" in line)
         assert "same" not in row
-    fast, slow = (replace(NET, estimated_cycles=9, timing=chip) for chip in ("h7", "l4"))
+    fast, slow = (replace(GOOD, estimated_cycles=9, timing=chip) for chip in ("h7", "l4"))
     assert "cycles on h7 and estimated cycles on l4" in last_of(fast, fast, slow)
-    hard = replace(NET, accuracy=Accuracy(10, 0.5, 0.5, 1), test_set="hard")
-    easy = replace(NET, accuracy=Accuracy(10, 0.9, 0.9, 1), test_set="easy")
+    hard = replace(GOOD, accuracy=Accuracy(10, 0.5, 0.5, 1), test_set="hard")
+    easy = replace(GOOD, accuracy=Accuracy(10, 0.9, 0.9, 1), test_set="easy")
     assert "+40.00 points, on other data" in last_of(hard, hard, easy)

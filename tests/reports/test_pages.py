@@ -9,7 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 
-from harness.checks.result import Layer, Picture, Result
+from harness.checks.result import Layer
 from harness.checks.result_parts import (
     Accuracy,
     ChipFit,
@@ -22,26 +22,9 @@ from harness.quality.against import AgainstFloat
 from harness.quality.detection import Detection, OperatingPoint
 from harness.quality.layers import LayerNoise
 from harness.quality.regression import RegressionErrors
-from harness.reports.record import BoardRecord, Run, SkippedBoard
-from tests.reports.written import write_reports
+from harness.reports.record import Run, SkippedBoard
+from tests.reports.results import BAD, BOARDS, GOOD, LAYERS, NASTY, write_reports
 from tests.support import need_tool, tflm_hil
-
-NASTY = "</script><img src=x> \x1b[2J"
-BOARDS = (BoardRecord("m4", "qemu", engine="builtin"), BoardRecord("m7", "qemu", engine="tflm"))
-LAYERS = (Layer(0, "ADD", 30), Layer(1, "MUL", 70))
-GOOD = Result(
-    "m4",
-    "builtin",
-    "net",
-    ("ADD", "MUL"),
-    "passed",
-    expected_from="numpy",
-    count=100,
-    unit="instructions",
-    arena_bytes=64,
-    layers=LAYERS,
-)
-BAD = Result("m7", "tflm", NASTY, (NASTY,), "failed", NASTY, picture=Picture("x", ("09", "00")))
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +77,7 @@ def test_the_page_shows_the_verdict_with_what_went_unchecked(browser, tmp_path):
     verdict, reason = texts(browser, ".verdict, h1")
     assert (verdict, reason.startswith("something went unchecked")) == ("Failed", True)
     (cautions,) = texts(browser, "#cautions")
-    assert "m0 was skipped: </script><img src=x>" in cautions
+    assert "m0 was skipped: =1+1 </script><img src=x>" in cautions
     assert "net on m4: its output is constant" in cautions
     assert texts(browser, ".row .chip") == ["passed", "warning", "2 retries"]
 

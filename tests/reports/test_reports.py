@@ -7,30 +7,12 @@ from xml.etree import ElementTree
 import pytest
 from rich.console import Console
 
-from harness.checks.result import Layer, Picture, Result
 from harness.checks.result_parts import Accuracy, Memory
 from harness.reports import results_json
 from harness.reports.memory import show_memory
-from harness.reports.record import BoardRecord, Run
+from harness.reports.record import Run
 from harness.reports.terminal import show_run
-from tests.reports.written import write_reports
-
-NASTY = "=1+1 </script><img src=x> [red]x[/red] | \x1b[2J\x00\u202e"
-BOARDS = (BoardRecord("m4", "qemu", engine="builtin"), BoardRecord("m7", "qemu", engine="tflm"))
-LAYERS = (Layer(0, "ADD", 30), Layer(1, "MUL", 70))
-GOOD = Result(
-    "m4",
-    "builtin",
-    "net",
-    ("ADD", "MUL"),
-    "passed",
-    expected_from="numpy",
-    count=100,
-    unit="instructions",
-    arena_bytes=64,
-    layers=LAYERS,
-)
-BAD = Result("m7", "tflm", NASTY, (NASTY,), "failed", NASTY, picture=Picture("x", ("09", "00")))
+from tests.reports.results import BAD, BOARDS, GOOD, LAYERS, write_reports
 
 
 def printed(show, *runs):

@@ -85,10 +85,7 @@ class _Values:
             other = "unsigned" if dtype == "int8" else "signed"
             yield f"wrote {other} bytes into {dtype}", stored + (128 if dtype == "int8" else -128)
         if self._is_scaled:
-            yield (
-                f"did not scale {what} as in training",
-                data / scale + zero,
-            )
+            yield f"did not scale {what} as in training", data / scale + zero
         if self._is_whole and self._is_linear:
             for name in ("int8", "uint8", "uint16"):
                 misread = data.astype(np.int64).astype(name)

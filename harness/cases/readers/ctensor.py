@@ -60,9 +60,8 @@ def _values(array: re.Match[str]) -> Array:
         )
     numbers = {item: _literal(item, array) for item in dict.fromkeys(items)}
     values = np.array([numbers[item] for item in items])
-    declared = re.split(r"[;}]|#.*\n", array.string[max(0, array.start() - 200) : array.start()])[
-        -1
-    ]
+    before = array.string[max(0, array.start() - 200) : array.start()]
+    declared = re.split(r"[;}]|#.*\n", before)[-1]
     if re.search(r"\b(float|double|float32_t)\b", declared):
         return values.astype(np.float64)
     for pattern, dtype in _SIGNED.items():

@@ -22,15 +22,15 @@ class Declaration:
     alignment: int = _ALIGNMENT
 
     def notes(self, size: int) -> list[str]:
-        faults = []
+        problems = []
         if self.is_in_ram:
-            faults.append(f"is not const, so its {size:,} bytes are copied to RAM at startup")
+            problems.append(f"is not const, so its {size:,} bytes are copied to RAM at startup")
         if self.alignment < _ALIGNMENT:
             how = "not aligned" if self.alignment == 1 else f"aligned to {self.alignment} only"
-            faults.append(f"is {how}, and TFLM needs a multiple of {_ALIGNMENT}")
+            problems.append(f"is {how}, and TFLM needs a multiple of {_ALIGNMENT}")
         right = f"alignas({_ALIGNMENT}) const unsigned char {self.name}[]"
-        fault = f"the array `{self.name}` {'; it '.join(faults)}. Declare it as: {right}"
-        return [fault] if faults else []
+        note = f"the array `{self.name}` {'; it '.join(problems)}. Declare it as: {right}"
+        return [note] if problems else []
 
 
 def declaration_before(code: str, start: int) -> Declaration:

@@ -24,7 +24,6 @@ from harness.core.names import quote, unknown
 from harness.model.graph import Array, Shape, describe
 
 NPY_MARK = b"\x93NUMPY"
-ZIP_MARK = b"PK"
 
 _HEADER_BYTES = 10_240
 _READ_WHOLE = 1 << 20
@@ -79,7 +78,7 @@ def open_array(path: Path, file: IO[bytes], wanted: Wanted) -> Iterator[Numbers]
         shape, dtype = _checked_header(file, length, wanted.kinds)
         is_large = length > _READ_WHOLE and path.is_file()
         yield MappedArray(path, shape, dtype) if is_large else _load(file)
-    elif mark.startswith(ZIP_MARK):
+    elif mark.startswith(b"PK"):
         with contextlib.ExitStack() as stack:
             yield _member(file, length, wanted, stack)
     else:

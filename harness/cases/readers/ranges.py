@@ -125,8 +125,7 @@ class RangeSum:
                 f"{role}: {clipped}; the data span {self._least:.4g} to {self._most:.4g}",
                 f"{self._fitting_scale()} would fit them. Use what the training used. "
                 "If the firmware does get such values, clip them yourself."
-                + divide
-                * (self._scale > 1),
+                + (divide if self._scale > 1 else ""),
             )
         used, levels = int(self._used.sum()), self._high - self._low + 1
         notes.append(f"{role}: {clipped}" if self._clipped else f"{role}: no value clips")

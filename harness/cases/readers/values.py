@@ -157,13 +157,13 @@ def store(
     if target.scaling and scaling:
         target.note(str(scaling))
 
-    def require(fits: Array, fault: str, hint: str) -> None:
+    def require(fits: Array, problem: str, hint: str) -> None:
         if not fits.all():
             first, others = int(np.argmin(fits)), fits.size - int(fits.sum()) - 1
             also = (" after scaling" if scaling else "") + (
                 f" (and at least {others} more)" if others else ""
             )
-            raise InputError(f"{place(first)}: {values.flat[first]}{also} {fault}", hint)
+            raise InputError(f"{place(first)}: {values.flat[first]}{also} {problem}", hint)
 
     if not values.size or values.dtype.name == tensor.dtype:
         return values.astype(tensor.dtype, order="C")

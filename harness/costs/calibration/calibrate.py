@@ -26,11 +26,11 @@ def calibrate(
         readings |= bench.measure(name)
     if not readings:
         raise RigError(f"no layer of the sweep ran on {bench.board.name}", "Try tflm-hil doctor.")
-    table = tabulate(blank_table(bench), readings)
-    return replace(table, code=code_of(bench.info, {path.split()[0] for path in readings}))
+    table = tabulate(_blank_table(bench), readings)
+    return replace(table, code=_code(bench.info, {path.split()[0] for path in readings}))
 
 
-def blank_table(bench: Bench) -> CostTable:
+def _blank_table(bench: Bench) -> CostTable:
     info = bench.info
     program = read_program(info.image) if info.image else None
     flags = [f"{info.rounding} rounding"]
@@ -53,7 +53,7 @@ def blank_table(bench: Bench) -> CostTable:
     )
 
 
-def code_of(info: DeviceInfo, operators: Iterable[str]) -> tuple[Code, ...]:
+def _code(info: DeviceInfo, operators: Iterable[str]) -> tuple[Code, ...]:
     """Nothing, if there is no image or it does not show its parts."""
     own = frozenset(name.removeprefix("own:") for name in info.kernels if name.startswith("own:"))
     try:

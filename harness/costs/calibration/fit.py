@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from harness.costs.terms import CONSTANT, Terms, intricacy
+from harness.costs.terms import CONSTANT, Terms, complexity
 from harness.model.graph import Array
 
 _CLOSE_ENOUGH = 0.001
@@ -35,7 +35,7 @@ def fit_sum(
     lengths = np.linalg.norm(columns, axis=0)
     columns /= np.where(lengths > 0, lengths, 1)
     most = max(min(most, len(figures) // 2), min(2, len(figures)))
-    favour = _FAVOUR ** np.array([intricacy(name) for name in names])
+    favour = _FAVOUR ** np.array([complexity(name) for name in names])
     chosen, solution = _select(columns, figures * weights, favour, most, enough)
     return {
         names[index]: float(f"{factor / lengths[index]:.{_DIGITS}g}")

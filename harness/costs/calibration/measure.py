@@ -14,13 +14,13 @@ from harness.boards.board import Board
 from harness.boards.kinds import TimedBoard
 from harness.core.errors import DeviceError, InputError
 from harness.costs import stalls
-from harness.costs.calibration.memory import Weighed, weigh
+from harness.costs.calibration.memory import MemoryUse, measure_memory
 from harness.costs.calibration.shapes import DRAWS
-from harness.costs.calibration.sweep import Probe, sweep
-from harness.costs.calibration.timed import Timed, time_probes
+from harness.costs.calibration.sweep import SweepPoint, sweep
+from harness.costs.calibration.timed import Timed, time_points
 from harness.timing.program import read_program
 
-_MOST_WEIGHED = 20
+_MOST_FOR_MEMORY = 20
 _FLASHES: Sequence[dict[str, object]] = (
     {},
     {
@@ -34,7 +34,7 @@ _FLASHES: Sequence[dict[str, object]] = (
 class PathReadings:
     timed: Sequence[Sequence[Timed]]
     """On each flash: without caches, then with. Silicon has only its own."""
-    weighed: Sequence[Weighed]
+    memory: Sequence[MemoryUse]
 
 
 @dataclass(frozen=True)
@@ -55,37 +55,33 @@ class Bench:
     def measure(self, operator: str) -> dict[str, PathReadings]:
         """By path. One that the engine cannot run is left out."""
         readings = {}
-        for path, probes in sweep(operator).items():
+        for path, points in sweep(operator).items():
             timed: list[list[Timed]] = []
             for number, driver in enumerate(self.drivers):
-                timed.append(time_probes(driver, probes[number :: len(self.drivers)]))
-            ran = [each.probe for share in timed for each in share if each.probe]
-            if weighed := self._weigh(ran):
-                readings[path] = PathReadings(timed, weighed)
+                timed.append(time_points(driver, points[number :: len(self.drivers)]))
+            ran = [each.point for share in timed for each in share if each.point]
+            if memory := self._memory(ran):
+                readings[path] = PathReadings(timed, memory)
         return readings
 
-    def _weigh(self, probes: Sequence[Probe]) -> list[Weighed]:
+    def _memory(self, points: Sequence[SweepPoint]) -> list[MemoryUse]:
         """For a simple operator, a few layers that need the same are taken to speak for all."""
-        by_size = sorted(probes, key=_bulk)
-        weighed: list[Weighed] = []
-        for probe in list(dict.fromkeys([*by_size[-1:], *by_size[:1], *probes]))[:_MOST_WEIGHED]:
+        by_size = sorted(points, key=_size)
+        uses: list[MemoryUse] = []
+        for point in list(dict.fromkeys([*by_size[-1:], *by_size[:1], *points]))[:_MOST_FOR_MEMORY]:
             with contextlib.suppress(DeviceError):
-                weighed.append(weigh(self.loader, probe))
-            needs = {(each.persistent, each.scratch) for each in weighed}
-            is_simple = probe.node.operator.name not in DRAWS
-            if (
-                len(weighed) == (2 if is_simple else 8)
-                and len(needs) == 1
-                and not weighed[0].scratch
-            ):
+                uses.append(measure_memory(self.loader, point))
+            needs = {(each.persistent, each.scratch) for each in uses}
+            is_simple = point.node.operator.name not in DRAWS
+            if len(uses) == (2 if is_simple else 8) and len(needs) == 1 and not uses[0].scratch:
                 break
-        return weighed
+        return uses
 
 
-def _bulk(probe: Probe) -> tuple[int, int]:
+def _size(point: SweepPoint) -> tuple[int, int]:
     """A kernel may keep a copy of its output's shape, or something for each element."""
-    rank = max((len(tensor.shape) for tensor in probe.node.outputs), default=0)
-    return rank, sum(probe.kernel.counts.values())
+    rank = max((len(tensor.shape) for tensor in point.node.outputs), default=0)
+    return rank, sum(point.kernel.counts.values())
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from harness.backends.device import Driver
 from harness.costs.arena import aligned, graph_bytes
-from harness.costs.calibration.sweep import Probe
+from harness.costs.calibration.sweep import SweepPoint
 from harness.costs.calibration.timed import job_of
 from harness.costs.kernels.kernel import bytes_of
 from harness.model.graph import Graph, Subgraph, Tensor
@@ -15,47 +15,49 @@ _COPIES = 4
 
 
 @dataclass(frozen=True)
-class Weighed:
-    probe: Probe
+class MemoryUse:
+    point: SweepPoint
     persistent: int
     scratch: int
     base: int | None
     """What the arena holds besides, if the model has only this layer."""
 
 
-def weigh(driver: Driver, probe: Probe) -> Weighed:
+def measure_memory(driver: Driver, point: SweepPoint) -> MemoryUse:
     """Raises `DeviceError` if the engine does not load one of the models."""
-    graph = probe.example.graph
+    graph = point.example.graph
 
     def used(variant: Graph) -> int:
         return driver.execute(replace(job_of(Example(variant, ())), timed=False)).arena_used or 0
 
-    plain = used(_variant(probe, idle_bytes=1))
+    plain = used(_variant(point, idle_bytes=1))
     # An input that nothing reads is alive only at the start. A large one hides all scratch memory.
-    hiding = _variant(probe, aligned(plain))
+    hiding = _variant(point, aligned(plain))
     hidden = used(hiding)
-    repeated = _variant(probe, aligned(plain), _COPIES)
+    repeated = _variant(point, aligned(plain), _COPIES)
     added = used(repeated) - hidden - (graph_bytes(repeated) - graph_bytes(hiding))
     persistent = max(0, added) // _COPIES
     if len(graph.nodes) > 1 or len(graph.subgraphs) > 1:
-        return Weighed(probe, persistent, 0, None)
+        return MemoryUse(point, persistent, 0, None)
     inputs, outputs = (
         sum(aligned(bytes_of(tensor)) for tensor in tensors if not tensor.is_variable)
         for tensors in (graph.inputs, graph.outputs)
     )
-    lasting = hidden - aligned(plain) - inputs
-    scratch = max(0, plain - lasting - inputs - outputs)
-    return Weighed(probe, persistent, scratch, lasting - persistent - graph_bytes(hiding))
+    persistent_total = hidden - aligned(plain) - inputs
+    scratch = max(0, plain - persistent_total - inputs - outputs)
+    return MemoryUse(
+        point, persistent, scratch, persistent_total - persistent - graph_bytes(hiding)
+    )
 
 
-def _variant(probe: Probe, idle_bytes: int, copies: int = 0) -> Graph:
-    graph = probe.example.graph
-    main, layer = graph.main, probe.node.operator
+def _variant(point: SweepPoint, idle_bytes: int, copies: int = 0) -> Graph:
+    graph = point.example.graph
+    main, layer = graph.main, point.node.operator
     tensors, operators = [*main.tensors, Tensor("int8", (idle_bytes,))], list(main.operators)
     for _ in range(copies):
         outputs = range(len(tensors), len(tensors) + len(layer.outputs))
-        operators.insert(probe.layer, replace(layer, outputs=tuple(outputs)))
-        tensors += probe.node.outputs
+        operators.insert(point.layer, replace(layer, outputs=tuple(outputs)))
+        tensors += point.node.outputs
     inputs = (*main.inputs, len(main.tensors))
     changed = Subgraph(tuple(tensors), tuple(operators), inputs, main.outputs)
     return Graph((changed, *graph.subgraphs[1:]))

@@ -33,7 +33,7 @@ _NEED_POSITIVE = ("LOG", "SQRT", "RSQRT")
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class SweepPoint:
     """A small model, of which one layer is measured."""
 
     example: Example
@@ -52,10 +52,10 @@ def swept_operators() -> list[str]:
     return sorted(names, key=lambda name: name == "WHILE")
 
 
-def sweep(name: str) -> dict[str, list[Probe]]:
+def sweep(name: str) -> dict[str, list[SweepPoint]]:
     """By path. The same on every machine. Every fifth is kept to check the fit."""
     spec, stream = operators()[name], Stream(name, 0)
-    found: dict[str, list[Probe]] = defaultdict(list)
+    found: dict[str, list[SweepPoint]] = defaultdict(list)
     is_heavy = name in shapes.DRAWS
     for number in range(1500 if is_heavy else 60 * len(spec.dtypes)):
         try:
@@ -68,16 +68,16 @@ def sweep(name: str) -> dict[str, list[Probe]]:
             rounds = rounds_of(example.graph, node) or 0
             kernel = replace(kernel, counts={**kernel.counts, "rounds": rounds})
         if len(found[kernel.path]) < _wanted(kernel):
-            found[kernel.path].append(Probe(example, layer, kernel))
+            found[kernel.path].append(SweepPoint(example, layer, kernel))
         is_full = all(len(each) == _wanted(each[0].kernel) for each in found.values())
         if is_full and number > 10 * len(spec.dtypes):
             break
-    return {path: _with_held_out(probes) for path, probes in found.items()}
+    return {path: _with_held_out(points) for path, points in found.items()}
 
 
-def _with_held_out(probes: list[Probe]) -> list[Probe]:
-    held = range(2, len(probes), _HELD_OUT_EVERY)
-    return [replace(probe, is_held_out=place in held) for place, probe in enumerate(probes)]
+def _with_held_out(points: list[SweepPoint]) -> list[SweepPoint]:
+    held = range(2, len(points), _HELD_OUT_EVERY)
+    return [replace(point, is_held_out=place in held) for place, point in enumerate(points)]
 
 
 def _wanted(kernel: Kernel) -> int:

@@ -1,4 +1,4 @@
-"""Time the probes of one path, many to a model."""
+"""Time the sweep's points on one path, many to a model."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from harness.backends.device import Driver, Execution, Invocation, Job
 from harness.core.errors import DeviceError, RigError
-from harness.costs.calibration.sweep import Probe
+from harness.costs.calibration.sweep import SweepPoint
 from harness.costs.kernels import Kernel
 from harness.costs.kernels.kernel import bytes_of
 from harness.costs.predict import interpreter_kernel
@@ -16,7 +16,7 @@ from harness.reference.spec import Example
 
 _MOST_BYTES = 256 * 1024
 _GIVE_UP_AFTER = 3
-"""Probes that fail alone, on a path where none has run."""
+"""Points that fail alone, on a path where none has run."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Timed:
     cycles: int
     misses: Mapping[str, int] = field(default_factory=dict)
     stack: int = 0
-    probe: Probe | None = None
+    point: SweepPoint | None = None
     """None for the interpreter's share of a model."""
 
 
@@ -35,10 +35,10 @@ def job_of(example: Example) -> Job:
     return Job(write_graph(example.graph), example.graph, example.samples, work=work)
 
 
-def time_probes(driver: Driver, probes: Sequence[Probe]) -> list[Timed]:
+def time_points(driver: Driver, points: Sequence[SweepPoint]) -> list[Timed]:
     """Those that the engine refuses, or crashes on, are left out."""
     room = min(_MOST_BYTES, (driver.info.memory_bytes or 0) // 2)
-    pending, timed, failures = list(_packs(probes, room)), list[Timed](), 0
+    pending, timed, failures = list(_packs(points, room)), list[Timed](), 0
     while pending and (timed or failures < _GIVE_UP_AFTER):
         pack = pending.pop()
         example, layers = _side_by_side(pack)
@@ -52,24 +52,24 @@ def time_probes(driver: Driver, probes: Sequence[Probe]) -> list[Timed]:
     return timed
 
 
-def _packs(probes: Sequence[Probe], room: int) -> Iterator[Sequence[Probe]]:
-    pack, taken = list[Probe](), 0
-    for probe in probes:
-        graph = probe.example.graph
+def _packs(points: Sequence[SweepPoint], room: int) -> Iterator[Sequence[SweepPoint]]:
+    pack, taken = list[SweepPoint](), 0
+    for point in points:
+        graph = point.example.graph
         size = sum(bytes_of(tensor) + 200 for tensor in graph.main.tensors)
         if len(graph.subgraphs) > 1 or "VAR_HANDLE" in graph.op_names:
-            yield [probe]
+            yield [point]
             continue
         if pack and taken + size > room:
             yield pack
             pack, taken = [], 0
-        pack, taken = [*pack, probe], taken + size
+        pack, taken = [*pack, point], taken + size
     if pack:
         yield pack
 
 
-def _side_by_side(pack: Sequence[Probe]) -> tuple[Example, list[int]]:
-    """One model, and the place of each probe's layer in it. Nothing reads the outputs."""
+def _side_by_side(pack: Sequence[SweepPoint]) -> tuple[Example, list[int]]:
+    """One model, and the place of each point's layer in it. Nothing reads the outputs."""
     if len(pack) == 1:
         return replace(pack[0].example, samples=pack[0].example.samples[:2]), [pack[0].layer]
     tensors, operators = list[Tensor](), list[Operator]()
@@ -78,9 +78,9 @@ def _side_by_side(pack: Sequence[Probe]) -> tuple[Example, list[int]]:
     def moved(indices: Sequence[int]) -> tuple[int, ...]:
         return tuple(ABSENT if index == ABSENT else index + len(tensors) for index in indices)
 
-    for probe in pack:
-        main = probe.example.graph.main
-        layers.append(len(operators) + probe.layer)
+    for point in pack:
+        main = point.example.graph.main
+        layers.append(len(operators) + point.layer)
         inputs += moved(main.inputs)
         outputs = moved(main.outputs)
         operators += [
@@ -94,17 +94,19 @@ def _side_by_side(pack: Sequence[Probe]) -> tuple[Example, list[int]]:
         ]
         tensors += main.tensors
     graph = Graph((Subgraph(tuple(tensors), tuple(operators), tuple(inputs), outputs),))
-    sample = tuple(values for probe in pack for values in probe.example.samples[0])
+    sample = tuple(values for point in pack for values in point.example.samples[0])
     return Example(graph, (sample,)), layers
 
 
-def _read(execution: Execution, pack: Sequence[Probe], layers: Sequence[int]) -> Iterator[Timed]:
+def _read(
+    execution: Execution, pack: Sequence[SweepPoint], layers: Sequence[int]
+) -> Iterator[Timed]:
     invocation, stack = execution.invocations[-1], execution.stack_bytes or 0
     whole, cycles = _cycles(invocation)
     estimate = invocation.estimate
-    for probe, layer in zip(pack, layers, strict=True):
+    for point, layer in zip(pack, layers, strict=True):
         misses = estimate.layers[layer].misses if estimate else {}
-        yield Timed(probe.kernel, cycles[layer], misses, stack, probe)
+        yield Timed(point.kernel, cycles[layer], misses, stack, point)
     misses = sum((cost.misses for cost in estimate.between), Counter[str]()) if estimate else {}
     yield Timed(interpreter_kernel(len(cycles)), whole - sum(cycles), misses)
 

@@ -9,9 +9,8 @@ from harness.model.graph import Node
 
 def _fft(node: Node) -> Kernel:
     source, output = given(node, 0), node.outputs[0]
-    length = max(source.shape[-1], output.shape[-1]) - 2
-    if node.operator.name == "SignalRfft":
-        length = output.shape[-1] - 2
+    is_forward = node.operator.name == "SignalRfft"
+    length = (output.shape[-1] if is_forward else max(source.shape[-1], output.shape[-1])) - 2
     counts = {"rows": math.prod(output.shape[:-1]), "length": length, "inputs": source.size}
     rest = length // 2
     for name, radix in (("fours", 4), ("twos", 2), ("threes", 3), ("fives", 5)):

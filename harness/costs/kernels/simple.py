@@ -26,7 +26,7 @@ BINARY = (
 )  # fmt: skip
 BY_ROWS = ("SOFTMAX", "LOG_SOFTMAX", "L2_NORMALIZATION")
 REDUCERS = ("MEAN", "SUM", "REDUCE_ALL", "REDUCE_MAX", "REDUCE_MIN")
-COPIES = (
+_COPIES = (
     "ASSIGN_VARIABLE", "CALL_ONCE", "IF", "READ_VARIABLE", "RESHAPE", "SHAPE", "SQUEEZE",
     "VAR_HANDLE", "WHILE",
 )  # fmt: skip
@@ -129,12 +129,10 @@ def _reduce(node: Node) -> Kernel:
         "listed": given(node, 1).size,
     }
     is_spatial = rank == 4 and sorted(listed) == [1, 2] and node.operator.name == "MEAN"
-    variant = "spatial" * is_spatial + " keeping dims" * (
-        is_spatial and bool(node.options.get("keep_dims"))
-    )
+    variants = ["spatial", "keeping dims" if node.options.get("keep_dims") else ""] * is_spatial
     nests = "inputs rank; inputs axes; inputs kept; inputs lookups; carries; outputs; lines"
     has_sums = node.operator.name in ("MEAN", "SUM") and given(node, 0).dtype != "float32"
-    return Kernel(path(node, types_of(node), variant), counts, nests, 2 + has_sums)
+    return Kernel(path(node, types_of(node), *variants), counts, nests, 2 + has_sums)
 
 
 def _by_rows(node: Node) -> Kernel:
@@ -210,7 +208,7 @@ DESCRIBERS: dict[str, Describer] = {
     **dict.fromkeys(UNARY, _unary),
     **dict.fromkeys(BINARY, _binary),
     **dict.fromkeys(REDUCERS, _reduce),
-    **dict.fromkeys(COPIES, _copy),
+    **dict.fromkeys(_COPIES, _copy),
     **dict.fromkeys(BY_ROWS, _by_rows),
     **dict.fromkeys((*_AXIS_INPUT, "CONCATENATION", "PACK", "UNPACK", "GATHER"), _along_axis),
     **dict.fromkeys(("PAD", "PADV2"), _pad),

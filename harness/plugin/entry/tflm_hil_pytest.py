@@ -125,7 +125,7 @@ class _Fixtures:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """An xdist controller collects nothing, so a report may be its first sight of a board."""
         if hasattr(report, "tflm_hil") and not self._config.pluginmanager.has_plugin(_NAME):
-            _session(self._config).ledger.pytest_runtest_logreport(report)
+            _session(self._config).collector.pytest_runtest_logreport(report)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "hil_board" in metafunc.fixturenames:

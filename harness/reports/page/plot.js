@@ -1,4 +1,4 @@
-// Plots with two axes. An axis is { label, values }, and may have `log` and `format`.
+// Plots with two axes. An axis is { label, values }, and may have `log`, and `whole` for whole ticks.
 const PLOT = { width: 520, height: 300, left: 58, right: 14, top: 12, bottom: 42 };
 const brief = (value) => Number(value.toPrecision(4)).toLocaleString("en-US", { maximumFractionDigits: 10 });
 

@@ -27,12 +27,12 @@ def step_lines(step: "Step", log_dir: Path) -> list[str]:
 
 
 def survey_lines(sections: dict[str, list[Observation]]) -> Iterator[str]:
-    for section, findings in sections.items():
+    for section, observations in sections.items():
         yield section
-        for finding in findings:
-            yield f"  {'gap' if finding.hint else 'ok ':4} {finding.text}"
-            if finding.hint:
-                yield f"       {finding.hint}"
+        for each in observations:
+            yield f"  {'gap' if each.hint else 'ok ':4} {each.text}"
+            if each.hint:
+                yield f"       {each.hint}"
 
 
 def report(board: Board, steps: Sequence["Step"], log_dir: Path) -> str:

@@ -28,7 +28,7 @@ class Step:
 def walk(board: Board, settings: RigSettings) -> Iterator[Step]:
     """Each step as soon as it is over. One that failed is the last."""
     with ExitStack() as held:
-        for name, check in _Rounds(board, settings, held).checks():
+        for name, check in _Checks(board, settings, held).checks():
             try:
                 step = Step(name, check())
             except HilError as error:
@@ -37,7 +37,7 @@ def walk(board: Board, settings: RigSettings) -> Iterator[Step]:
             yield step
 
 
-class _Rounds:
+class _Checks:
     """Each check leaves what the next ones need."""
 
     def __init__(self, board: Board, settings: RigSettings, held: ExitStack) -> None:

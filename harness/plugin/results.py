@@ -42,7 +42,7 @@ def attach(
     setattr(report, _ATTRIBUTE, as_json(_Attachment(record, tuple(results), tuple(warnings))))
 
 
-class Ledger:
+class ResultCollector:
     def __init__(self, setup: Setup, context: RunContext) -> None:
         self.ended_by: BaseException | None = None
         self._setup = setup

@@ -17,7 +17,7 @@ KIND = FileKind("an estimate.json", rb'\s*\{\s*"format":\s*\d+,\s*"budgets"')
 
 
 @dataclass(frozen=True)
-class ChipSurvey:
+class EstimateSummary:
     budgets: Budgets
     estimates: tuple[ChipEstimate, ...]
     npus: tuple[NpuEstimate, ...] = ()

@@ -1,4 +1,4 @@
-"""What a result says of a whole model, in words."""
+"""How well a model does its task, and how it compares with the float model and LiteRT, in words."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ _MOST_CLASSES = 12
 _MOST_CHANGED = 3
 
 
-def finding_lines(result: Result) -> Iterator[str]:
+def quality_lines(result: Result) -> Iterator[str]:
     if result.accuracy:
         yield from _accuracy_lines(result.accuracy, expected_name(result))
     if result.regression:
