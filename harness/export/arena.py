@@ -9,6 +9,7 @@ from harness.costs.table import CostTable, table_for
 from harness.export.sources import ArenaSize
 
 _CORES = ("cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55")
+_SHIPPED = "recent TFLM with CMSIS-NN"
 _GIVE_IMAGE = "Link your TFLM with `tflm-hil build`, and add -b BOARD --firmware image.elf."
 
 
@@ -26,8 +27,11 @@ def predicted_arena(case: Case, named: Sequence[CostTable]) -> ArenaSize:
                 f"{case.name}: the arena cannot be predicted, for {prediction.unknown[0]}",
                 _GIVE_IMAGE,
             )
-        sizes[table.core.removeprefix("cortex-").upper() or "your board"] = prediction.arena_bytes
-    origin = f"Predicted for recent TFLM with CMSIS-NN on {', '.join(sizes)}; others may need more."
+        core = table.core.removeprefix("cortex-").upper() or "your board"
+        sizes[core] = max(sizes.get(core, 0), prediction.arena_bytes)
+    libraries = [_SHIPPED if it is table_for(it.core) else it.library for it in named]
+    library = " and ".join(dict.fromkeys(libraries)) or _SHIPPED
+    origin = f"Predicted for {library} on {', '.join(sizes)}; others may need more."
     helium = sizes.pop("M55", None) if len(sizes) > 1 else None
     plain = max(sizes.values())
     return ArenaSize(plain, origin, helium if helium != plain else None)

@@ -1,5 +1,6 @@
 """What quantization cost: a board's outputs beside those of the float model, on the same data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -113,4 +114,15 @@ class AgainstSum:
             losses.layers,
             losses.samples,
         )
-        return found, losses.notes
+        notes = [
+            f"output {place} has no SNR against the float model, as {_why_no_snr(noise)}"
+            for place, noise in self._noises.items()
+            if noise.snr_db is None and (noise.noise or not ratios)
+        ]
+        return found, (*notes, *losses.notes)
+
+
+def _why_no_snr(noise: NoiseSum) -> str:
+    if not math.isfinite(noise.noise):
+        return "one of the two gives values that are not finite"
+    return "the float model gives only zeros" if noise.noise else "no compared value differs"

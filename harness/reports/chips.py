@@ -90,6 +90,7 @@ def write_page(summary: EstimateSummary, file: BinaryIO) -> None:
         time=_time,
         spread=range_text,
         kib=_kib,
+        at_least=_at_least,
         verdict=lambda each: _verdict(each, summary.budgets),
         unknown=_unknown,
         hints=_hints,

@@ -6,6 +6,7 @@ from rich.console import Console
 
 from harness.checks.result import Result
 from harness.checks.result_parts import Memory
+from harness.reports.estimates import over
 from harness.reports.terminal import say, table
 
 _WIDTH = 40
@@ -42,7 +43,7 @@ def fit_text(result: Result) -> str:
     sizes = result.tflm or result
     least_ram = max(result.memory.layer_bytes, default=0)
     shares = [
-        f"{'' if total else 'at least '}{math.ceil(100 * (total or least) / size)}% of "
+        f"{over(result) if total else 'at least '}{math.ceil(100 * (total or least) / size)}% of "
         f"{size // 1024:,} KiB of {kind}"
         for kind, total, least, size in (
             ("flash", sizes.flash_bytes, result.model_bytes or 0, chip.flash_bytes),
@@ -63,9 +64,9 @@ def show_memory(console: Console, result: Result) -> None:
     if result.smallest_arena_bytes is not None and not result.is_predicted:
         say(console, f"smallest arena: {result.smallest_arena_bytes:,} bytes")
     if sizes.stack_bytes is not None:
-        say(console, f"peak stack:     {sizes.stack_bytes:,} bytes")
-    say(console, f"flash:          {_sum(sizes.flash_bytes, flash_parts(result))}")
-    say(console, f"RAM:            {_sum(sizes.ram_bytes, ram_parts(result))}")
+        say(console, f"peak stack:     {over(result)}{sizes.stack_bytes:,} bytes")
+    say(console, f"flash:          {over(result)}{_sum(sizes.flash_bytes, flash_parts(result))}")
+    say(console, f"RAM:            {over(result)}{_sum(sizes.ram_bytes, ram_parts(result))}")
     if memory.chip:
         colour = {True: "green", False: "red", None: "yellow"}[memory.chip.fits]
         say(console, f"the model {fit_text(result)}", f"bold {colour}")

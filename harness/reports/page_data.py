@@ -104,7 +104,7 @@ def _tiles(result: Result) -> Iterator[tuple[str, str, str]]:
         basis = one_line(f"{it.timing}, {range_text(it.range)}")
         yield "predicted for TFLM", over + estimates.brief_time(it), basis
         for label, size in (("its flash", it.flash_bytes), ("its RAM", it.ram_bytes)):
-            yield label, f"{(size or 0) / 1024:,.1f} KiB", f"{size:,} bytes"
+            yield label, f"{over}{(size or 0) / 1024:,.1f} KiB", f"{size:,} bytes"
         if result.count is not None:
             yield "built-in engine", f"{result.count:,}", result.unit or ""
         return
@@ -151,6 +151,7 @@ def _memory(result: Result) -> dict[str, object] | None:
         return None
     fits = known.chip.fits if known and known.chip else None
     return {
+        "over": estimates.over(result),
         "flash": (result.tflm or result).flash_bytes,
         "flash_parts": list(memory.flash_parts(result).items()),
         "ram": (result.tflm or result).ram_bytes,

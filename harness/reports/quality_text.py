@@ -87,7 +87,7 @@ def against_lines(against: AgainstFloat) -> Iterator[str]:
     facts += [_detections(against.detection)] if against.detection else []
     if against.snr_db is not None:
         facts.append(f"the device's output has an SNR of {against.snr_db:.1f} dB against it")
-    yield f"the float model, {against.model}: {'; '.join(facts) or 'the same outputs'}"
+    yield f"the float model, {against.model}: {'; '.join(facts) or 'no SNR'}"
     if (count := against.changed_decisions) is not None:
         shown = [
             f"{each.sample} from {each.float_class} to {each.device_class}"

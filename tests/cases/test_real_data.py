@@ -167,6 +167,7 @@ def test_a_c_array_has_the_values_that_the_compiler_gives_it(tmp_path, source, d
         ("int x[] = {1, 2", "truncated"),
         ("int x[] = {1,\nTWO};", "line 2: 'TWO' is not a plain number"),
         ("int a[] = {1, 2}; int b[] = {3, 4};", "FILE.h:a"),
+        ("#if A\nint x[] = {1, 2};\n#else\nint x[] = {3, 4};\n#endif", "defined more than once"),
         ("extern const int x[];", "defines no array"),
     ],
 )

@@ -125,6 +125,8 @@ def test_a_budget_over_a_layer_that_the_table_lacks_is_unchecked(estimate: Comma
     code, text = estimate("mean --costs own.json --max-ms 10s --out out")
     assert code == 2
     assert "the cost table lacks layer 1 (MEAN" in text
+    page = Path("out/estimate.html").read_text("utf-8")
+    assert page.count("<td>over ") == 3 * len(by_chip())  # the arena, the RAM and the flash
     assert {(it["core"], it["fits"], it["meets_budgets"]) for it in by_chip().values()} == {
         ("Cortex-M4", None, None)
     }

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from harness.cases.model import model_case
 from harness.cases.readers.modelfile import read_model
 from harness.cli.export_c import check_kernels
 from harness.core.errors import InputError
+from harness.costs.table import table_for
 from harness.export import c_text
+from harness.export.arena import predicted_arena
 from harness.export.sources import ArenaSize, StoredSample, c_sources
 from harness.model.graph import Graph, Operator, Quantization, Signature, Subgraph, Tensor
 from harness.model.writer import write_graph
@@ -159,6 +162,23 @@ def test_the_user_adds_a_custom_operator():
     assert "M_OP_COUNT 1\n" in made["m.h"]
     assert "for: HALVE.\nTfLiteStatus m_add_custom_operators(" in made["m.h"]
     assert "return m_add_custom_operators(resolver);" in made["m.cc"]
+
+
+def test_of_two_tables_for_one_core_the_larger_arena_is_declared():
+    case, shipped = case_of(Operator("RELU", (0,), (1,))), table_for("cortex-m4")
+    own = replace(shipped, library="a fork", arena_base=shipped.arena_base + 1600)
+    both = predicted_arena(case, [own, shipped])
+    assert both.bytes == predicted_arena(case, [shipped]).bytes + 1600
+    assert both.origin.startswith("Predicted for a fork and recent TFLM with CMSIS-NN on M4;")
+
+
+def test_rtol_widens_the_self_test_by_a_share_of_the_peak(tmp_path):
+    (tmp_path / "floats.tflite").write_bytes(reshape("float32"))
+    np.save(tmp_path / "x.npy", np.float32([[1, -8, 3], [4, 5, 6]]))
+    line = ["export", "floats.tflite", "--for", "c", "-b", "host", "--input", "x.npy", "--out", "c"]
+    done = tflm_hil(*line, "--rtol", "0.25", "--atol", "0.5", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "[1] = {\n    {2.5f},\n}" in (tmp_path / "c" / "floats_self_test.cc").read_text()
 
 
 def test_any_name_gives_an_identifier_that_hides_no_header():

@@ -1,6 +1,9 @@
 """Results for the reports to show."""
 
+from dataclasses import replace
+
 from harness.checks.result import Layer, Picture, Result
+from harness.checks.result_parts import ChipFit, Memory, TflmFigures
 from harness.reports.files import REPORTS, write_report
 from harness.reports.record import BoardRecord
 from harness.runs.verdict import decide
@@ -21,6 +24,13 @@ GOOD = Result(
     layers=LAYERS,
 )
 BAD = Result("m7", "tflm", NASTY, (NASTY,), "failed", NASTY, picture=Picture("x", ("09", "00")))
+LOWER_BOUND = replace(
+    GOOD,
+    tflm=TflmFigures(
+        "predicted", 900, None, 64, 2048, 4096, unknown=("MUL",), layer_cycles=(900, None)
+    ),
+    memory=Memory(chip=ChipFit("tiny", 8192, 8192, None)),
+)
 
 
 def write_reports(run, folder):

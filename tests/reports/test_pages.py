@@ -23,7 +23,7 @@ from harness.quality.detection import Detection, OperatingPoint
 from harness.quality.layers import LayerNoise
 from harness.quality.regression import RegressionErrors
 from harness.reports.record import Run, SkippedBoard
-from tests.reports.results import BAD, BOARDS, GOOD, LAYERS, NASTY, write_reports
+from tests.reports.results import BAD, BOARDS, GOOD, LAYERS, LOWER_BOUND, NASTY, write_reports
 from tests.support import need_tool, tflm_hil
 
 
@@ -110,6 +110,15 @@ def test_a_model_s_card_draws_its_accuracy_its_drift_and_its_memory(browser, tmp
     assert texts(browser, ".panel .chip.failed")[0].startswith("The model does not fit tiny: 400%")
     low, high = (each.size["height"] for each in browser.find_elements(By.CLASS_NAME, "column"))
     assert high == pytest.approx(4 * low, abs=2)
+
+
+def test_a_prediction_that_lacks_a_layer_shows_as_a_lower_bound(browser, tmp_path):
+    show(browser, tmp_path, Run((LOWER_BOUND,), BOARDS))
+    assert texts(browser, ".tile b")[:3] == ["over 900 cycles", "over 4.0 KiB", "over 2.0 KiB"]
+    assert texts(browser, ".parts p:first-child") == [
+        "Flash over 4,096 bytes",
+        "RAM over 2,048 bytes",
+    ]
 
 
 def test_a_model_s_card_plots_its_noise_its_errors_and_its_detections(browser, tmp_path):

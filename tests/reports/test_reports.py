@@ -12,7 +12,7 @@ from harness.reports import results_json
 from harness.reports.memory import show_memory
 from harness.reports.record import Run
 from harness.reports.terminal import show_run
-from tests.reports.results import BAD, BOARDS, GOOD, LAYERS, write_reports
+from tests.reports.results import BAD, BOARDS, GOOD, LAYERS, LOWER_BOUND, write_reports
 
 
 def printed(show, *runs):
@@ -42,6 +42,12 @@ def test_the_summary_and_the_csv_give_the_accuracy_of_a_model_that_passed(tmp_pa
 def test_a_size_that_was_not_measured_names_its_missing_parts():
     result = replace(GOOD, arena_bytes=None, memory=Memory(static_bytes=212))
     assert "arena and stack not measured; statics 212" in printed(show_memory, result)
+
+
+def test_sizes_from_a_table_that_lacks_a_layer_are_lower_bounds():
+    shown = " ".join(printed(show_memory, LOWER_BOUND).split())
+    assert "flash: over 4,096 bytes" in shown and "RAM: over 2,048 bytes" in shown
+    assert "over 50% of 8 KiB of flash, over 25% of 8 KiB of RAM" in shown
 
 
 def test_results_read_back_whole(tmp_path):

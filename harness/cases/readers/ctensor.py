@@ -20,7 +20,8 @@ _SIGNED = {r"\b(int8_t|q7_t|signed\s+char)\b": "int8", r"\b(int16_t|q15_t)\b": "
 def read_c_array(source: str, name: str | None, target: TargetTensor) -> Array:
     """With its samples along a first axis. Without a `name`, the only array of a size that fits."""
     code = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), source)
-    arrays = {match[1]: match for match in _ARRAY.finditer(code)}
+    defined = list(_ARRAY.finditer(code))
+    arrays = {match[1]: match for match in defined}
     if not arrays:
         raise InputError("this C source defines no array", "Give the file that has its values.")
     if name is not None and name not in arrays:
@@ -28,11 +29,17 @@ def read_c_array(source: str, name: str | None, target: TargetTensor) -> Array:
     size = max(1, target.tensor.size)
     names = [name] if name else list(arrays)
     if len(names) > 1:
-        names = [each for each in names if len(_items(arrays[each])) % size == 0] or names
+        fitting = (match[1] for match in defined if len(_items(match)) % size == 0)
+        names = list(dict.fromkeys(fitting)) or names
     if len(names) > 1:
         raise InputError(
             f"it is not clear which of its arrays is meant: {quote(names)}",
             f"Name one after the file, as in FILE.h:{names[0]}.",
+        )
+    if len({tuple(_items(match)) for match in defined if match[1] == names[0]}) > 1:
+        raise InputError(
+            f"the array `{names[0]}` is defined more than once, with different values",
+            "Keep one, or give the output of `cc -E` with your build's macros.",
         )
     values = _values(arrays[names[0]])
     if not values.size or values.size % size:

@@ -1,9 +1,9 @@
 // Flash and RAM by their parts, and the arena over time.
-function partsBar(title, total, parts) {
+function partsBar(title, over, total, parts) {
   const known = parts.filter(([, size]) => size !== null);
   const sum = known.reduce((all, [, size]) => all + size, 0);
   return make("div", { className: "parts" },
-    make("p", {}, make("b", {}, title), total ? ` ${number(total)} bytes` : " not measured"),
+    make("p", {}, make("b", {}, title), total ? ` ${over}${number(total)} bytes` : " not measured"),
     make("div", { className: "stack" }, ...parts.map(([name, size], series) =>
       size && box(`series-${series}`, { width: `${(100 * size) / sum}%` }, name))),
     make("p", { className: "legend" }, ...parts.map(([name, size], series) =>
@@ -11,7 +11,8 @@ function partsBar(title, total, parts) {
 }
 
 panels.push(({ memory }) => memory && panel("", "Flash and RAM", "without the test runner and your application",
-  partsBar("Flash", memory.flash, memory.flash_parts), partsBar("RAM", memory.ram, memory.ram_parts),
+  partsBar("Flash", memory.over, memory.flash, memory.flash_parts),
+  partsBar("RAM", memory.over, memory.ram, memory.ram_parts),
   memory.fit && make("p", {}, chip(memory.fit_kind, `The model ${memory.fit}`))));
 
 panels.push(({ memory, arena }) => {
