@@ -25,7 +25,7 @@ def command(
     from harness.core.errors import InputError
     from harness.reports import blocks, comparison, results_json
     from harness.reports.terminal import open_console, say
-    from harness.reports.trend import trend
+    from harness.reports.trend import not_in_every_run, trend
 
     if len(files) < 2:
         raise InputError("one run is nothing to compare", "Give two results files, or more.")
@@ -37,6 +37,7 @@ def command(
         names = letters[: len(runs)] if len(runs) <= len(letters) else range(1, len(runs) + 1)
         boards = trend(runs, [*map(str, names)])
         cautions = [f"{name} is {file}" for name, file in zip(names, files, strict=True)]
+        cautions += not_in_every_run(runs)
     blocks.show(console, boards, cautions)
     if out:
         page = out / "comparison.html"

@@ -82,7 +82,7 @@ class HilSession:
         for number in TERMINATING if threading.current_thread() is threading.main_thread() else ():
             if signal.getsignal(number) == signal.SIG_DFL:
                 signal.signal(number, terminate)
-                self._config.add_cleanup(partial(signal.signal, number, signal.SIG_DFL))
+                self._config.add_cleanup(partial(_restore, number))
 
     def _close(self) -> None:
         for session in self._sessions.values():
@@ -218,6 +218,10 @@ class HilSession:
             session = self._sessions[board]
             if session.board.is_physical:
                 session.close()
+
+
+def _restore(number: int) -> None:
+    signal.signal(number, signal.SIG_DFL)
 
 
 def _case_name(item: pytest.Item, board: str) -> str:

@@ -10,23 +10,38 @@ from harness.reports.record import Run
 from harness.reports.versions import best_measure, change, rows_with_trends
 
 
-def trend(runs: Sequence[Run], names: Sequence[str]) -> list[BoardComparison]:
-    """The boards and cases are those of the last run."""
+def _boards(runs: Sequence[Run]) -> list[list[str]]:
+    """For each board of the last run that all the others have too, its name in each run."""
     *earlier, last = runs
     partners = [{b: a for a, b in board_pairs(run, last)} for run in earlier]
+    return [
+        [*(partner[board] for partner in partners), board]
+        for board in dict.fromkeys(result.board for result in last.results)
+        if all(board in partner for partner in partners)
+    ]
+
+
+def not_in_every_run(runs: Sequence[Run]) -> list[str]:
+    """One line, or none if every board is compared."""
+    compared = {name for names in _boards(runs) for name in names}
+    others = sorted({result.board for run in runs for result in run.results} - compared)
+    return [f"not in every run, and not compared: {', '.join(others)}"] if others else []
+
+
+def trend(runs: Sequence[Run], names: Sequence[str]) -> list[BoardComparison]:
+    """The cases are those of the last run."""
     found = []
-    for board in dict.fromkeys(result.board for result in last.results):
-        now = [result for result in last.results if result.board == board]
+    for boards in _boards(runs):
         sides = [
-            [result for result in run.results if result.board == partner.get(board)]
-            for run, partner in zip(earlier, partners, strict=True)
+            [result for result in run.results if result.board == board]
+            for run, board in zip(runs, boards, strict=True)
         ]
-        if all(sides):
-            paired = [{b.case: a for a, b in case_pairs(side, now) if b} for side in sides]
-            series = [[*(each.get(result.case) for each in paired), result] for result in now]
-            labels = zip(names, runs, [*sides, now], strict=True)
-            titles = [f"{name}: {board_label(run, results)}" for name, run, results in labels]
-            found.append(BoardComparison(titles, list(_blocks(series, [*sides, now], names))))
+        *earlier, now = sides
+        paired = [{b.case: a for a, b in case_pairs(side, now) if b} for side in earlier]
+        series = [[*(each.get(result.case) for each in paired), result] for result in now]
+        labels = zip(names, runs, sides, strict=True)
+        titles = [f"{name}: {board_label(run, results)}" for name, run, results in labels]
+        found.append(BoardComparison(titles, list(_blocks(series, sides, names))))
     return found
 
 

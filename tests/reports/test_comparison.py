@@ -12,7 +12,7 @@ from harness.core.errors import InputError
 from harness.model.graph import Quantization, Tensor
 from harness.reports import blocks, comparison
 from harness.reports.record import Run
-from harness.reports.trend import trend
+from harness.reports.trend import not_in_every_run, trend
 from tests.cases.models import model_of
 from tests.judging import check
 from tests.reports.results import GOOD, LAYERS
@@ -128,3 +128,9 @@ def test_a_trend_claims_no_change_that_it_cannot_know():
     hard = replace(GOOD, accuracy=Accuracy(10, 0.5, 0.5, 1), test_set="hard")
     easy = replace(GOOD, accuracy=Accuracy(10, 0.9, 0.9, 1), test_set="easy")
     assert "+40.00 points, on other data" in last_of(hard, hard, easy)
+
+
+def test_a_trend_names_the_boards_that_it_leaves_out():
+    both, one = Run((GOOD, replace(GOOD, board="m7", status="failed"))), Run((GOOD,))
+    assert not_in_every_run([both, one, both]) == ["not in every run, and not compared: m7"]
+    assert not_in_every_run([both] * 3) == []
