@@ -20,10 +20,5 @@ def noise_rows(against: AgainstFloat | None) -> tuple[list[str], list[list[objec
         [each.index, each.op, each.name, bar(each.snr_db), bar(each.alone_snr_db)]
         for each in layers
     ]
-    return [
-        "layer",
-        "operator",
-        "name",
-        "layer's SNR, dB",
-        "model's, if only it is quantized",
-    ], rows
+    alone = "model's SNR, only this layer quantized"
+    return ["layer", "operator", "name", "SNR, dB", alone], rows
