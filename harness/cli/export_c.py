@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.backends.device import DeviceInfo
+from harness.backends.timings import core_of
 from harness.boards.board import Board
 from harness.boards.kinds import TimedBoard
 from harness.boards.timing import find_timing
@@ -139,4 +140,4 @@ def _table(board: Board) -> CostTable | None:
         return read_table(costs)
     if isinstance(board, TimedBoard) and board.timing:
         return table_for(find_timing(board.timing).core)
-    return None
+    return table_for(core_of(board))

@@ -27,7 +27,7 @@ def predicted_arena(case: Case, named: Sequence[CostTable]) -> ArenaSize:
                 f"{case.name}: the arena cannot be predicted, for {prediction.unknown[0]}",
                 _GIVE_IMAGE,
             )
-        core = table.core.removeprefix("cortex-").upper() or "your board"
+        core = table.core.removeprefix("cortex-").replace("plus", "+").upper() or "your board"
         sizes[core] = max(sizes.get(core, 0), prediction.arena_bytes)
     libraries = [_SHIPPED if it is table_for(it.core) else it.library for it in named]
     library = " and ".join(dict.fromkeys(libraries)) or _SHIPPED

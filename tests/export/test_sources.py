@@ -142,6 +142,12 @@ def test_an_array_that_was_not_const_is_judged_as_it_is_exported(tmp_path):
     assert "is not const" not in done.stdout
 
 
+def test_the_arena_is_predicted_for_the_core_of_each_named_board(tmp_path):
+    boards = "-b", "unicorn-m0plus", "-b", "unicorn-m7"
+    done = tflm_hil("export", ADVICE / "stripes.tflite", "--for", "c", *boards, "--out", tmp_path)
+    assert "with CMSIS-NN on M0+, M7;" in done.stdout
+
+
 def case_of(operator):
     main = Subgraph((Tensor("float32", (2,)),) * 2, (operator,), (0,), (1,))
     return model_case(write_graph(Graph((main,))), name="m")
