@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from harness.backends.device import Execution, Job
 from harness.core.errors import DeviceError, StateLost
+from harness.model import schema
+from harness.model.graph import Graph
 
-MOST_BYTES = 16 * 1024
-"""Of a job's model and tensors together. A larger job spends its time elsewhere."""
+MOST_BYTES = 64 * 1024
+"""Of a job's model, inputs and outputs together. A larger job spends its time elsewhere."""
 
 
 class BatchDriver(ABC):
@@ -17,7 +19,9 @@ class BatchDriver(ABC):
         self._retries: list[str] = []
 
     def execute_batch(self, jobs: Sequence[Job]) -> list[Execution | DeviceError | None]:
-        places = [place for place, job in enumerate(jobs) if _suits_a_batch(job)]
+        places = [
+            place for place, job in enumerate(jobs) if is_plain(job) and size_of(job) <= MOST_BYTES
+        ]
         outcomes: dict[int, Execution | DeviceError | None] = {}
         if len(places) > 1:
             self._loaded = None
@@ -52,11 +56,19 @@ class BatchDriver(ABC):
 
 
 def size_of(job: Job) -> int:
-    tensors = (tensor for tensor in job.graph.main.tensors if tensor.data is None)
-    return len(job.model) + 4 * len(job.samples) * sum(abs(tensor.size) for tensor in tensors)
+    return len(job.model) + input_bytes(job) + len(job.samples) * output_bytes(job.graph)
 
 
-def _suits_a_batch(job: Job) -> bool:
+def input_bytes(job: Job) -> int:
+    return sum(values.nbytes for sample in job.samples for values in sample)
+
+
+def output_bytes(graph: Graph) -> int:
+    """Of one invoke, by the stored shapes."""
+    return sum(abs(tensor.size) * schema.item_bytes(tensor.dtype) for tensor in graph.outputs)
+
+
+def is_plain(job: Job) -> bool:
+    """Whether all its requests are known in advance."""
     is_special = job.trace or job.feedback or job.stays_loaded or job.invoked
-    is_plain = bool(job.samples) and not is_special and job.arena_bytes is None
-    return is_plain and size_of(job) <= MOST_BYTES
+    return bool(job.samples) and not is_special and job.arena_bytes is None

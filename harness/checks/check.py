@@ -31,9 +31,10 @@ from harness.checks.finding import (
 from harness.checks.measure import figures as measure
 from harness.checks.measure.memory import named_chip, profiled
 from harness.checks.measure.tflm import of_image, predicted
-from harness.checks.observe.batch import Batch, Outcome
+from harness.checks.observe.batch import Batch, Outcomes
 from harness.checks.observe.observer import Observer
 from harness.checks.observe.oracle import Oracle
+from harness.checks.observe.spread import Spread
 from harness.checks.options import CheckOptions
 from harness.checks.result import Figures, Result
 from harness.checks.result_parts import TflmFigures
@@ -70,6 +71,10 @@ class _Found:
         return [*filter(None, [self.mismatch]), *self.findings, *self.predicted.values()]
 
 
+def _has(findings: Sequence[Finding], *kinds: type[Finding]) -> bool:
+    return any(isinstance(each, kinds) for each in findings)
+
+
 def _severity(failure: Failure) -> tuple[bool, bool, bool, float]:
     is_the_files = isinstance(failure, Mismatch) and failure.only_file_differs
     is_late = isinstance(failure, Mismatch) and failure.evidence.purpose == "stream"
@@ -92,8 +97,9 @@ class Checker:
         oracle: Oracle,
         options: CheckOptions,
         entries: Mapping[str, BaselineEntry] | None = None,
+        spread: Spread | None = None,
     ) -> None:
-        self.observer = Observer(driver, oracle, options)
+        self.observer = Observer(driver, oracle, options, spread)
         self._driver = driver
         self._board = board
         self._options = options
@@ -107,40 +113,53 @@ class Checker:
         """Raises `InputError` if the case itself is invalid. All else is in the result."""
         info, options = self._driver.info, self._options
         subject = verdict.Subject.of(case, self._board, info.engine)
-        found = self._in_batch(case, batch) if batch else self._examine(case, ())
-        findings, figures = found.all, Figures(**found.figures)
-        if not any(isinstance(each, Failure | RigFailure) for each in findings):
+        found = self._in_batch(case, batch) if batch else self._examine(case, {})
+        findings = found.all
+        if not _has(findings, Failure, RigFailure):
             findings += known.absent(case, info, self._board)
-        if figures.is_model and not case.must_refuse:
-            figures = replace(figures, tflm=self._tflm(case, figures, findings))
-            if chip := options.board and named_chip(options.board):
-                findings += fit.check(chip, figures)
-        findings += [*limits.check(case, figures), *task.check(case, figures)]
-        if options.profile and options.board:
-            memory = profiled(figures, case.graph, options.board, info.image)
-            figures = replace(figures, memory=memory)
-            if not any(isinstance(each, Failure | RigFailure) for each in findings):
-                findings += fit.in_profile(memory.chip)
-        if self._entries is not None and not any(isinstance(x, RigFailure) for x in findings):
+        figures, findings = self._with_budgets(case, Figures(**found.figures), findings)
+        if self._entries is not None and not _has(findings, RigFailure):
             entry = self._entries.get(case.name)
-            allowances = (
-                case.allowance,
-                options.board.allowance if options.board else None,
-                options.allowance,
-            )
-            allowance = next((each for each in allowances if each is not None), None)
-            figures = baseline.beside(figures, entry, allowance)
+            figures = baseline.beside(figures, entry, self._allowance(case))
             findings = baseline.accepted(findings, entry, subject.model_digest)
             findings += list(baseline.check(entry, figures, findings, info, subject.model_digest))
-        diagnosis = Diagnosis()
-        if failure := verdict.leading(findings, options):
-            folder = options.reproducers and options.reproducers / self._board
-            diagnosis = diagnose(self.observer, case, failure, folder, found.largest_error)
-            if options.failures and self._fails(case, findings):
-                write_failure(self.observer, case, failure, options.failures / self._board)
-        findings += map(Retry, self._driver.take_retries())
+        diagnosis = self._diagnosis(case, findings, found.largest_error)
+        findings += map(Retry, self.observer.take_retries())
         is_loosened = bool(options.tolerance(case))
         return verdict.result(subject, findings, figures, options, diagnosis, is_loosened)
+
+    def _with_budgets(
+        self, case: Case, figures: Figures, found: Sequence[Finding]
+    ) -> tuple[Figures, list[Finding]]:
+        """Adds TFLM's figures and the profile, and holds all to the chip and the case's limits."""
+        board, findings = self._options.board, list(found)
+        if figures.is_model and not case.must_refuse:
+            figures = replace(figures, tflm=self._tflm(case, figures, findings))
+            if chip := board and named_chip(board):
+                findings += fit.check(chip, figures)
+        findings += [*limits.check(case, figures), *task.check(case, figures)]
+        if self._options.profile and board:
+            memory = profiled(figures, case.graph, board, self._driver.info.image)
+            figures = replace(figures, memory=memory)
+            if not _has(findings, Failure, RigFailure):
+                findings += fit.in_profile(memory.chip)
+        return figures, findings
+
+    def _allowance(self, case: Case) -> float | None:
+        board = self._options.board
+        given = case.allowance, board.allowance if board else None, self._options.allowance
+        return next((each for each in given if each is not None), None)
+
+    def _diagnosis(self, case: Case, findings: Sequence[Finding], error: float) -> Diagnosis:
+        """`error` is the largest in any sample. A case that fails is written out too."""
+        options = self._options
+        if not (failure := verdict.leading(findings, options)):
+            return Diagnosis()
+        folder = options.reproducers and options.reproducers / self._board
+        diagnosis = diagnose(self.observer, case, failure, folder, error)
+        if options.failures and self._fails(case, findings):
+            write_failure(self.observer, case, failure, options.failures / self._board)
+        return diagnosis
 
     def _tflm(self, case: Case, figures: Figures, found: Sequence[Finding]) -> TflmFigures | None:
         """A prediction needs no run, but says nothing of a model that goes wrong."""
@@ -153,10 +172,14 @@ class Checker:
 
     def _in_batch(self, case: Case, batch: Batch) -> _Found:
         is_member = case in batch.outcomes
-        batched = batch.outcomes.pop(case, ())
+        batched = batch.outcomes.pop(case, {})
         found = self._examine(case, batched)
-        if any(batched) and self._driver.info.batch_shares_memory and self._fails(case, found.all):
-            found = self._examine(case, ())
+        if (
+            any(batched.values())
+            and self._driver.info.batch_shares_memory
+            and self._fails(case, found.all)
+        ):
+            found = self._examine(case, {})
             if not self._fails(case, found.all):
                 warning = (
                     "it failed in a batch of cases, and not alone: "
@@ -174,7 +197,7 @@ class Checker:
         status = verdict.status(findings, case.is_own, self._options)
         return status in ("failed", "crashed", "error")
 
-    def _examine(self, case: Case, batched: Sequence[Outcome]) -> _Found:
+    def _examine(self, case: Case, batched: Outcomes) -> _Found:
         found = _Found([*map(Note, case.notes)], measure.of_case(case))
         try:
             try:
@@ -199,31 +222,31 @@ class Checker:
         elif isinstance(finding, Failure) or all(x.text != finding.text for x in found.findings):
             found.findings.append(finding)
 
-    def _refusal(self, case: Case, batched: Sequence[Outcome], found: _Found) -> None:
+    def _refusal(self, case: Case, batched: Outcomes, found: _Found) -> None:
         info, error, control = self._driver.info, None, None
         if preflight.missing_operators(case.graph, info):
             raise Unsupported("\n".join(preflight.obstacles(case.graph, info, self._board)))
         try:
-            self.observer.run(case, *batched[:1], timed=False)
+            self.observer.run(case, batched.get("first"), timed=False)
         except (Refused, Unsupported) as refusal:
             error, control = refusal, self.observer.probes.runs_a_sound_case(case.graph)
         self._add(case, errors.refusal(error, control, case, info), found)
 
-    def _values(self, case: Case, batched: Sequence[Outcome], found: _Found) -> None:
+    def _values(self, case: Case, batched: Outcomes, found: _Found) -> None:
         info = self._driver.info
         found.findings += map(Unchecked, model.require_runnable(case, info, self._board))
         first, totals = self._samples(case, batched, found)
         if found.mismatch is None or found.mismatch.excuse:
             self._sequence(case, found)
         if found.mismatch is None and reset.applies(case.graph, info):
-            for failure in reset.check(self.observer.with_reset(case)):
+            for failure in reset.check(self.observer.with_reset(case, batched.get("reset"))):
                 self._add(case, failure, found)
         usual = None
         if case.with_default_seed and flat.is_flat(case, found.flatness):
             other = case.with_default_seed()
             usual = replace(first, case=other, expected=self.observer.expectation(other), layers=())
         found.findings += flat.check(case, found.flatness, usual)
-        has_failed = found.mismatch or any(isinstance(each, Failure) for each in found.findings)
+        has_failed = found.mismatch or _has(found.findings, Failure)
         for refusal in tflm.refusals(case, info) if tflm.is_held_to_tflm(case, info) else ():
             self._add(case, refusal, found)
         if info.engine == "builtin" and not case.is_shipped:
@@ -240,9 +263,7 @@ class Checker:
             found.figures |= measure.measured(case, info, seen)
             found.findings += [*measure.gaps(info, seen), Detail(seen.slowest.log)]
 
-    def _samples(
-        self, case: Case, batched: Sequence[Outcome], found: _Found
-    ) -> tuple[Evidence, Totals]:
+    def _samples(self, case: Case, batched: Outcomes, found: _Found) -> tuple[Evidence, Totals]:
         """Gives the evidence of the first samples, and the totals of all."""
         options, first = self._options, None
         totals = Totals(case, options.save_outputs and options.save_outputs / self._board)

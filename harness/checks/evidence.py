@@ -16,6 +16,8 @@ from harness.model.graph import Array
 from harness.toolchain.footprint import Footprint
 
 FIRST_FILL, SECOND_FILL = 0xA5, 0x5A
+FIRST_SAMPLES = 10
+"""So many have their layers compared, and run with the second fill, unless the user wants all."""
 
 Purpose: TypeAlias = Literal["samples", "sequence", "repeats", "stream"]
 """A stream's samples follow others, so they cannot be run again by themselves."""

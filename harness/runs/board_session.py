@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from harness.backends.device import Driver
 from harness.backends.start import start
@@ -13,6 +14,7 @@ from harness.checks import verdict
 from harness.checks.check import Checker
 from harness.checks.finding import RigFailure
 from harness.checks.observe.batch import Batch
+from harness.checks.observe.spread import Spread
 from harness.checks.result import Result
 from harness.core.errors import BoardAbsent, RigError
 from harness.reports.record import BoardRecord
@@ -22,7 +24,11 @@ _ERRORS_BEFORE_DOWN = 3
 
 
 class BoardSession:
-    def __init__(self, board: Board, context: RunContext, named: bool = True) -> None:
+    """With several `emulators`, a large data set is spread over so many."""
+
+    def __init__(
+        self, board: Board, context: RunContext, named: bool = True, emulators: int = 1
+    ) -> None:
         self.board = board
         self.record = BoardRecord(board.name, board.backend, named and not board.optional)
         self.down: RigError | None = None
@@ -30,6 +36,8 @@ class BoardSession:
         self._context = context
         self._running: tuple[Driver, Checker] | None = None
         self._errors = 0
+        self._emulators = emulators
+        self._spread: Spread | None = None
 
     def driver(self) -> Driver:
         """Raises `RigError` if the board is down. That is found out once."""
@@ -71,7 +79,10 @@ class BoardSession:
         )
         options = replace(context.checks, board=self.board, is_named=self.is_named)
         entries = context.baseline.boards.get(self.board.name, {}) if context.baseline else None
-        return driver, Checker(driver, self.board.name, context.oracle, options, entries)
+        if self._emulators > 1:
+            self._spread = Spread(partial(start, self.board, context.settings), self._emulators)
+        name = self.board.name
+        return driver, Checker(driver, name, context.oracle, options, entries, self._spread)
 
     def batch(self, cases: Sequence[Case]) -> Batch:
         """Run the small ones in one exchange, for `check`."""
@@ -101,6 +112,8 @@ class BoardSession:
     def close(self) -> None:
         """Release the board. It starts again if it is needed again."""
         running, self._running = self._running, None
+        if self._spread:
+            self._spread.close()
         if running is not None:
             with contextlib.suppress(RigError):
                 running[0].close()

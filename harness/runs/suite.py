@@ -41,13 +41,14 @@ class Suite:
         context: RunContext,
     ) -> None:
         boards, asked = selection.boards, context.options.jobs
-        self._sessions = [
-            [
-                BoardSession(board, context, selection.named)
-                for _ in range(min(_workers(board, asked, len(boards)), len(sources)))
-            ]
-            for board in boards
-        ]
+        self._sessions = []
+        for board in boards:
+            workers = _workers(board, asked, len(boards))
+            sessions = range(min(workers, len(sources)))
+            each = workers // len(sessions)
+            self._sessions.append(
+                [BoardSession(board, context, selection.named, each) for _ in sessions]
+            )
         self._left_out = selection.left_out
         self._sources = sources
         self._paths = paths or selection.vectors

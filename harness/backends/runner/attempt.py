@@ -91,10 +91,8 @@ class Attempt:
             if layout.model == IN_SLOT and link.rig.write_flash and not self._slot_holds(model):
                 link.rig.write_flash(link.greeting.slot_address, model)
                 link.drop()
-        elif link.model_in_ram != model:
-            link.model_in_ram = None
-            link.write(layout.model, model, is_checked_later=True)
-            link.model_in_ram = model
+        else:
+            link.send_model(layout.model, model)
         cost = _FILL_COST * layout.arena_bytes + CHECKSUM_COST * 2 * len(model)
         outcome = self._call("loading", partial(link.client.load, layout), cost)
         if outcome.status == Status.WRONG_CHECKSUM:

@@ -1,4 +1,4 @@
-"""Run many small jobs in one exchange with the runner.
+"""Run many small jobs, or the samples of one, in one exchange with the runner.
 
 Each job makes the requests that it would make alone, with its model and arena in the same places,
 so its counts are the same. Requests and replies lie at the end of the pool, as frames: a job that
@@ -9,7 +9,7 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from harness.backends.batching import size_of
+from harness.backends.batching import input_bytes, output_bytes
 from harness.backends.device import Execution, Invocation, Job
 from harness.backends.runner.attempt import engine_cost, little_endian, tensor_values
 from harness.backends.runner.counts import begin_estimates
@@ -24,7 +24,9 @@ from harness.wire.protocol import IN_SLOT, Kind, Status
 from harness.wire.session import Reply
 
 _REPLY_BYTES = 1024
-"""For each sample, beside its outputs: the log, the counts and the frames' heads."""
+"""For each sample, beside its outputs and counts: the log and the frames' heads."""
+_MOST_INVOKES_AWAITED = 2
+"""Of a job. One invoke's deadline is generous enough for many, and a hang should be found soon."""
 
 
 @dataclass(frozen=True)
@@ -48,27 +50,33 @@ class _Requests:
 
 def run_batch(link: Link, jobs: Sequence[Job]) -> list[Execution | DeviceError | None]:
     """An outcome for each job. After an error, none of them counts."""
-    if link.rig.estimator and link.rig.estimator.target.flash:
+    if len(jobs) > 1 and link.rig.estimator and link.rig.estimator.target.flash:
         return []  # The plugin takes one model at a time as lying in flash.
     outcomes: list[Execution | DeviceError | None] = []
     while rest := jobs[len(outcomes) :]:
         planned = list(_fitting(link, rest))
-        outcomes += _exchange(link, planned) if len(planned) > 1 else [None]
+        invokes = sum(len(each.job.samples) for each in planned)
+        outcomes += _exchange(link, planned) if invokes > 1 else [None]
     return outcomes
 
 
 def _exchange(link: Link, planned: Sequence[_Planned]) -> list[Execution | DeviceError | None]:
     requests, greeting = RequestList(link.greeting.chunk_bytes), link.greeting
-    held = [None, *(each.job.model for each in planned)]
+    first = planned[0]
+    held = [first.job.model, *(each.job.model for each in planned)]
     asked = [_ask(requests, each, model) for each, model in zip(planned, held, strict=False)]
     encoded = requests.encode()
     room = sum(each.reply_bytes for each in planned)
     replies_at = greeting.pool_bytes - room
     requests_at = replies_at - len(encoded)
+    link.send_model(first.layout.model, first.job.model)
     link.model_in_ram = None
     link.write(requests_at, encoded, is_checked_later=True)
-    begin_estimates(link.rig, greeting, planned[0].layout)
-    cost = sum(len(each.job.samples) * engine_cost(each.job, greeting) for each in planned)
+    begin_estimates(link.rig, greeting, first.layout)
+    cost = sum(
+        min(len(each.job.samples), _MOST_INVOKES_AWAITED) * engine_cost(each.job, greeting)
+        for each in planned
+    )
     cost += 8 * CHECKSUM_COST * room
     seconds = (link.rig.least_deadline or link.rig.patience) + cost / link.rig.speed
     used = link.client.batch(requests_at, len(encoded), replies_at, room, seconds)
@@ -76,6 +84,8 @@ def _exchange(link: Link, planned: Sequence[_Planned]) -> list[Execution | Devic
     if any(reply.status == Status.DAMAGED for reply in replies.values()):
         raise MemoryDamaged("the engine wrote outside its arena")
     outcomes = list(_outcomes(link, asked, replies))
+    if len(outcomes) == len(planned) and outcomes[-1]:
+        link.model_in_ram = planned[-1].job.model
     return outcomes + [None] * (len(planned) - len(outcomes))
 
 
@@ -93,12 +103,16 @@ def _fitting(link: Link, jobs: Sequence[Job]) -> Iterator[_Planned]:
                 return
         if layout.model & IN_SLOT:
             return
-        size, heads = size_of(job), len(job.samples) * _REPLY_BYTES
+        samples = len(job.samples)
+        # With room for outputs that are larger than their stored shapes say.
+        replies = samples * (
+            _REPLY_BYTES + layout.layers * COUNT_BYTES + 2 * output_bytes(job.graph)
+        )
         top = max(top, layout.arena + layout.arena_bytes + LONG_GUARD_BYTES + layout.fence_bytes)
-        taken += 4 * size + 2 * heads
+        taken += replies + 2 * (len(job.model) + input_bytes(job)) + samples * _REPLY_BYTES
         if top + taken > link.greeting.pool_bytes:
             return
-        yield (last := _Planned(job, layout, size + heads))
+        yield (last := _Planned(job, layout, replies))
 
 
 def _ask(requests: RequestList, planned: _Planned, held: bytes | None) -> _Requests:

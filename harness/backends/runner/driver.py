@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 
-from harness.backends.batching import BatchDriver
+from harness.backends.batching import BatchDriver, is_plain
 from harness.backends.builtin import link_tflm_hint
 from harness.backends.device import DeviceInfo, Execution, Job, Placement
 from harness.backends.rig import Rig, RigSettings
@@ -23,7 +23,7 @@ from harness.core.errors import (
 )
 from harness.model import schema
 from harness.wire.errors import LinkError, NoAnswer, WasReset
-from harness.wire.messages import Greeting
+from harness.wire.messages import Faulted, Greeting
 from harness.wire.protocol import Progress
 
 ATTEMPTS = 4
@@ -86,6 +86,21 @@ class RunnerDriver(BatchDriver):
     def _execute_alone(self, job: Job) -> Execution:
         if job.invoked and self._last_attempt:
             return self._go_on(self._last_attempt, job)
+        if not (len(job.samples) > 1 and is_plain(job) and self.link.has_direct_access):
+            return self._step_by_step(job)
+        try:
+            outcome = next(iter(self._execute_batch([job])), None)
+        except RigError as error:
+            # Only single requests tell in which invoke and operator it went wrong.
+            execution = self._step_by_step(job)
+            if isinstance(error.__cause__, Faulted | MemoryDamaged):
+                words = "the firmware crashed or damaged memory once, and not when it ran again"
+                raise Crashed(f"{words}: {error.cause}") from error
+            self._retries.append(error.cause)
+            return execution
+        return outcome if isinstance(outcome, Execution) else self._step_by_step(job)
+
+    def _step_by_step(self, job: Job) -> Execution:
         link = self.link
         hung_in: str | None = None
         retries: list[str] = []

@@ -72,6 +72,13 @@ class Link:
         else:
             self.client.write(location, data)
 
+    def send_model(self, location: int, model: bytes) -> None:
+        """To RAM, unless it is there. Loading it checks its CRC."""
+        if self.model_in_ram != model:
+            self.model_in_ram = None
+            self.write(location, model, is_checked_later=True)
+            self.model_in_ram = model
+
     def read(self, location: int, size: int, *, is_checked_later: bool = False) -> bytes:
         if self.rig.read_ram and self._goes_direct(location, size):
             data = self.rig.read_ram(self.greeting.pool_address + location, size)
@@ -106,6 +113,11 @@ class Link:
             )
         is_absent = is_silent and not self.rig.emulator
         return self.failed(cause, *advice, kind=BoardAbsent if is_absent else RigError)
+
+    @property
+    def has_direct_access(self) -> bool:
+        """Whether the device's RAM is reached round the serial line."""
+        return bool(self.rig.write_ram and self.rig.read_ram) and not self._settings.serial_only
 
     def _goes_direct(self, location: int, size: int) -> bool:
         if self._settings.serial_only or location & IN_SLOT:

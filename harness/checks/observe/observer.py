@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from harness.checks.compare.layers import first_wrong_layer
 from harness.checks.compare.outputs import differences
 from harness.checks.evidence import (
     FIRST_FILL,
+    FIRST_SAMPLES,
     SECOND_FILL,
     Evidence,
     Expectation,
@@ -25,41 +26,54 @@ from harness.checks.evidence import (
     outputs_of,
 )
 from harness.checks.observe.arena import need_beyond, smallest_arena
-from harness.checks.observe.batch import Batch, Outcome, run_batch, suits_a_batch
+from harness.checks.observe.batch import Batch, JobName, Outcome, Outcomes, run_batch, suits_a_batch
 from harness.checks.observe.jobs import jobs_of, run_samples, work
-from harness.checks.observe.oracle import Oracle
+from harness.checks.observe.oracle import Oracle, may_leave_unwritten
 from harness.checks.observe.probes import Probes
+from harness.checks.observe.spread import Spread
 from harness.checks.observe.stream import run_in_parts
 from harness.checks.options import CheckOptions
+from harness.checks.rules import reset
 from harness.core import limits
 from harness.core.errors import DeviceError, InputError, NoExpectedValues, Unsupported
 from harness.model.graph import Array
-from harness.reference.registry import operators
 from harness.toolchain.footprint import Footprint, footprint
 
-FIRST_SAMPLES = 10
-"""So many have their layers compared, and run with the second fill, unless the user wants all."""
 _DEFAULT_REPEATS = 5
 _RESET_STEPS = 8
+_RESET_JOB = {"timed": False, "resets": frozenset([_RESET_STEPS])}
 
 
 class Observer:
     """For one running board. Its methods raise what the device does."""
 
-    def __init__(self, driver: Driver, oracle: Oracle, options: CheckOptions) -> None:
+    def __init__(
+        self, driver: Driver, oracle: Oracle, options: CheckOptions, spread: Spread | None = None
+    ) -> None:
         self.driver = driver
         self.probes = Probes(driver)
         self._oracle = oracle
         self._options = options
+        self._spread = spread
 
     def batch(self, cases: Sequence[Case]) -> Batch:
-        jobs = {}
-        for case in (case for case in cases if suits_a_batch(case, self.driver.info)):
-            (first,) = jobs[case] = jobs_of(case, fill=FIRST_FILL)
-            has_layers = _has_layers(case) and self._options.every_layer is not False
-            if not case.must_refuse and (has_layers or self._options.twice is not False):
-                jobs[case].append(replace(first, **self._second_job(case, has_layers)))
-        return run_batch(self.driver, jobs)
+        suited = (case for case in cases if suits_a_batch(case, self.driver.info))
+        return run_batch(self.driver, {case: self._foreseen_jobs(case) for case in suited})
+
+    def _foreseen_jobs(self, case: Case) -> dict[JobName, Job]:
+        (first,) = jobs_of(case, fill=FIRST_FILL)
+        jobs: dict[JobName, Job] = {"first": first}
+        if case.must_refuse:
+            return jobs
+        has_layers = _has_layers(case) and self._options.every_layer is not False
+        if has_layers or self._options.twice is not False:
+            jobs["second"] = replace(first, **self._second_job(case, has_layers))
+        if reset.applies(case.graph, self.driver.info):
+            (jobs["reset"],) = jobs_of(_reset_steps(case, 2), **_RESET_JOB)
+        return jobs
+
+    def take_retries(self) -> list[str]:
+        return self.driver.take_retries() + (self._spread.take_retries() if self._spread else [])
 
     def run(self, case: Case, outcome: Outcome = None, **how: Any) -> Execution:
         """`outcome` is that of the same job in a batch."""
@@ -78,14 +92,23 @@ class Observer:
             return error
         return None
 
-    def samples(self, case: Case, batched: Sequence[Outcome] = ()) -> Iterator[Evidence]:
+    def samples(self, case: Case, batched: Outcomes) -> Iterator[Evidence]:
         done = 0
-        for part in [self._start(case)] if case.keep_state else batches(case):
-            try:
-                yield self.evidence(part, "samples", max(0, FIRST_SAMPLES - done), batched)
-            except DeviceError as error:
-                raise _later(error, f"from {part.sample_name(0)} on") if done else error from None
-            done += len(part.samples)
+        with contextlib.closing(self._parts(case, batched)) as parts:
+            for part, ran in parts:
+                try:
+                    yield self.evidence(part, "samples", max(0, FIRST_SAMPLES - done), ran)
+                except DeviceError as error:
+                    when = f"from {part.sample_name(0)} on"
+                    raise _later(error, when) if done else error from None
+                done += len(part.samples)
+
+    def _parts(self, case: Case, batched: Outcomes) -> Generator[tuple[Case, Outcomes], None, None]:
+        if self._spread and not batched and self._spread.pays_for(case):
+            yield from self._spread.parts(case)
+        else:
+            parts = [self._start(case)] if case.keep_state else batches(case)
+            yield from ((part, batched) for part in parts)
 
     def _start(self, case: Case) -> Case:
         """What can be run again of a sequence. For the user who asks, all that memory holds."""
@@ -135,26 +158,24 @@ class Observer:
         except DeviceError as error:
             raise _later(error, f"in a sequence of {STEPS} invokes") from None
 
-    def with_reset(self, case: Case) -> Evidence | Unsupported:
+    def with_reset(self, case: Case, outcome: Outcome = None) -> Evidence | Unsupported:
         """A few invokes, a reset, and the same again. The reference says what stays unwritten."""
-        steps = tuple(itertools.islice(itertools.cycle(case.samples), _RESET_STEPS))
-        once = replace(case, samples=steps, keep_state=True)
-        twice = replace(once, samples=steps * 2)
+        twice = _reset_steps(case, 2)
         try:
-            ran = self.run(twice, timed=False, resets=frozenset([len(steps)]))
+            ran = self.run(twice, outcome, **_RESET_JOB)
         except Unsupported as error:
             return error
         except DeviceError as error:
             raise _later(error, "in a sequence with a reset") from None
         expected = Expectation("numpy", ())
-        specs = map(operators().get, case.graph.op_names)
-        if any(spec is None or spec.leaves_unwritten for spec in specs):
+        if may_leave_unwritten(case.graph):
             with contextlib.suppress(InputError, NoExpectedValues):
-                expected = self._oracle.compute(once, self.probes.arithmetic(case.graph), 0)
+                arithmetic = self.probes.arithmetic(case.graph)
+                expected = self._oracle.compute(_reset_steps(case, 1), arithmetic)
         return Evidence(twice, expected, ran, "sequence")
 
     def evidence(
-        self, case: Case, purpose: Purpose, first: int, batched: Sequence[Outcome] = ()
+        self, case: Case, purpose: Purpose, first: int, batched: Outcomes | None = None
     ) -> Evidence:
         """The `first` so many samples run again. All do if any is wrong, or if the user asks."""
         options, count = self._options, len(case.samples)
@@ -164,7 +185,7 @@ class Observer:
         )
         arithmetic, tolerance = self.probes.arithmetic(case.graph), options.tolerance(case)
         expected = self._oracle.expect(case, arithmetic, layers)
-        outcome, second_outcome, *_ = (*batched, None, None)
+        outcome, second_outcome = ((batched or {}).get(name) for name in ("first", "second"))
         ran = self.run(case, outcome, fill=FIRST_FILL, timed=purpose == "samples")
         seen = Evidence(case, self._independent(expected), ran, purpose, tolerance, arithmetic)
         reference = expected if expected.source != "file" and layers else None
@@ -306,6 +327,11 @@ def _differs_later(seen: Evidence) -> bool:
 
 def _has_layers(case: Case) -> bool:
     return len(case.graph.main.operators) > 1
+
+
+def _reset_steps(case: Case, times: int) -> Case:
+    steps = tuple(itertools.islice(itertools.cycle(case.samples), _RESET_STEPS))
+    return replace(case, samples=steps * times, keep_state=True)
 
 
 def _first(case: Case, count: int) -> Case:

@@ -16,7 +16,7 @@ from harness.checks.evidence import FIRST_FILL, SECOND_FILL, Expectation, Expect
 from harness.checks.observe.jobs import run_samples
 from harness.checks.result import Source
 from harness.core.errors import DeviceError, InputError, NoExpectedValues
-from harness.model.graph import Array
+from harness.model.graph import Array, Graph
 from harness.reference.registry import operators
 from harness.reference.spec import Invalid, NotCovered, Rounding
 
@@ -105,8 +105,15 @@ class Oracle:
             self._upstream.close()
 
 
+def may_leave_unwritten(graph: Graph) -> bool:
+    """A custom operator may. Only a known operator's reference says where."""
+    return any(
+        spec is None or spec.leaves_unwritten for spec in map(operators().get, graph.op_names)
+    )
+
+
 def _fills(case: Case) -> Sequence[int]:
-    specs = [operators().get(name) for name in case.graph.op_names]
+    specs = map(operators().get, case.graph.op_names)
     return _FILLS if any(spec and spec.leaves_unwritten for spec in specs) else _FILLS[:1]
 
 
