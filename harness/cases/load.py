@@ -121,7 +121,7 @@ def _sources(item: Entry | Path, seed: int) -> Iterator[CaseSource]:
     for index in range(item.sweep.count):
         name, plan = item.plan(index)
         model = plan.keys.model if isinstance(plan, ModelPlan) else None
-        build = partial(Entry.build, item, index, seed)
+        build = partial(Entry.build if model else Entry.vector, item, index, seed)
         yield CaseSource(name, plan.place.path, plan.place.line, build, model)
 
 

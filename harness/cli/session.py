@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 
 from harness.cli.progress import Bars
+from harness.core import cache
 from harness.core.errors import HilError
 from harness.core.signals import TERMINATING
 from harness.reports.terminal import open_console, say, show_run
@@ -24,6 +25,12 @@ from harness.runs.suite import Suite
 def run(paths: Sequence[Path], options: RunOptions) -> int:
     """Returns the exit code."""
     load_references(options.references)
+    # No digest covers what a user's Python does.
+    with contextlib.nullcontext() if options.references else cache.in_use():
+        return _run(paths, options)
+
+
+def _run(paths: Sequence[Path], options: RunOptions) -> int:
     selection = select(options)
     sources = find_cases(paths or selection.vectors, options)
     baseline = baseline_for(options.baseline, selection, options.save_baseline)

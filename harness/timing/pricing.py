@@ -2,8 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
+from harness.core import cache
 from harness.timing import thumb
 from harness.timing.pipeline import Pipeline
 from harness.timing.program import Function, Program
@@ -50,6 +52,9 @@ class Pricer:
         self._program = program
         self._ignored = range(ignored.start, ignored.end) if ignored else range(0)
         self._prices: dict[tuple[int, int, int], _RunPrice] = {}
+        flash = target.flash and target.flash.model_dump_json()
+        timing = f"{target.core.model_dump_json()} {flash} {target.wait_states}"
+        self._key = cache.digest(program.digest, timing)
 
     def cost(self, trace: Trace) -> Cost:
         cost, wait = Cost(), self.target.wait_states
@@ -60,7 +65,7 @@ class Pricer:
             if start in self._ignored:
                 continue
             key = (start, end, target)
-            price = self._prices.get(key) or self._prices.setdefault(key, self._price(*key))
+            price = self._prices.get(key) or self._remembered_price(key)
             flash = wait and (
                 wait * (jump_misses + data_misses)
                 + round(price.next_line_wait * line_misses)
@@ -89,6 +94,10 @@ class Pricer:
             cost.functions[name] += misprediction * min(passed[branch], taken[branch])
         cost.cycles = cost.functions.total()
         return cost
+
+    def _remembered_price(self, run: tuple[int, int, int]) -> _RunPrice:
+        price = cache.remembered(partial(self._price, *run), "price", self._key, str(run))
+        return self._prices.setdefault(run, price)
 
     def _price(self, start: int, end: int, target: int) -> _RunPrice:
         program, core = self._program, self.target.core

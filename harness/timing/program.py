@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
+from harness.core import cache
 from harness.toolchain.symbol_names import readable_name
 
 _SYMBOL = struct.Struct("<3IBxH")
@@ -45,6 +46,12 @@ class Program:
         self._memory = memory
         self.functions = sorted(functions, key=lambda function: (function.start, function.end))
         self._starts = [function.start for function in self.functions]
+
+    @functools.cached_property
+    def digest(self) -> bytes:
+        """Of the code and of the functions' names and places."""
+        described = [*self._memory], [(f.start, f.end, f.symbol, f.file) for f in self.functions]
+        return cache.digest(repr(described), *self._memory.values())
 
     def read(self, start: int, end: int) -> bytes:
         """Less than was asked for, where the image holds no such bytes."""

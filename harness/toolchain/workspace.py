@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 
+from harness.core import cache
 from harness.core.errors import InputError
 from harness.toolchain.recipe import file_digest
 
@@ -20,7 +20,7 @@ _KEPT = 64
 @contextmanager
 def workspace(key: str) -> Iterator[Path]:
     """The folder for `key`, as the last build of that key left it."""
-    root = Path(os.environ.get("TFLM_HIL_CACHE") or user_cache_path("tflm-hil")).resolve() / "build"
+    root = cache.folder() / "build"
     folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
     try:
         root.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import platformdirs
-
 from harness.backends.recorder import SOURCES, source_digest
+from harness.core import cache
 from harness.core.errors import RigError
 
 SHIPPED = SOURCES / "recorder-linux-x86_64.so"
@@ -25,7 +24,7 @@ def library() -> Path:
     if (sys.platform, platform.machine()) == ("linux", "x86_64"):
         return SHIPPED
     name = f"recorder-{platform.machine()}-{source_digest()}.so"
-    if not (path := platformdirs.user_cache_path("tflm-hil") / name).is_file():
+    if not (path := cache.folder() / name).is_file():
         build(path)
     return path
 

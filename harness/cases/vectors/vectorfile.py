@@ -1,8 +1,10 @@
 """The entries of a vector YAML file, and the cases that they stand for."""
 
+import pickle
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from harness.cases.case import Case
@@ -12,7 +14,7 @@ from harness.cases.readers.npyfile import split_key
 from harness.cases.vectors.keys import ModelKeys
 from harness.cases.vectors.operator import OperatorPlan, case_name, find_operator
 from harness.cases.vectors.sweep import Sweep
-from harness.core import limits
+from harness.core import cache, limits
 from harness.core.fields import relative_to, spelling
 from harness.core.names import quote
 from harness.core.reading import blame, require
@@ -80,6 +82,8 @@ class Entry:
 
     sweep: Sweep
     file_op: OpSpec | None
+    key: bytes
+    """Stands for this item, its file's path and all that the file says."""
 
     def plan(self, index: int) -> tuple[str, OperatorPlan | ModelPlan]:
         """The name and the validated keys of one combination."""
@@ -104,6 +108,11 @@ class Entry:
         name, plan = self.plan(index)
         return replace(plan.build(name, seed), source=plan.place.path)
 
+    def vector(self, index: int, seed: int) -> Case:
+        """As `build`, for an operator. A seed other than the default is seldom used twice."""
+        build = partial(self.build, index, seed)
+        return build() if seed else cache.remembered(build, "vector", self.key, str(index))
+
 
 def load_document(path: Path) -> Map:
     return loader.load(path, "cases:")
@@ -127,7 +136,8 @@ def entries(document: Map) -> list[Entry]:
         if not isinstance(case, Map):
             raise cases.at(index).error(f"a case should be a mapping, not {quote(case)}", _EXAMPLE)
     file_op = _operator(document)
-    return [Entry(Sweep(case), file_op) for case in cases]
+    whole = cache.digest(pickle.dumps(document))
+    return [Entry(Sweep(case), file_op, b"%b%d" % (whole, n)) for n, case in enumerate(cases)]
 
 
 def _operator(mapping: Map) -> OpSpec | None:

@@ -15,6 +15,7 @@ from harness.checks.compare.diff import compare
 from harness.checks.evidence import FIRST_FILL, SECOND_FILL, Expectation, ExpectedTensors
 from harness.checks.observe.jobs import run_samples
 from harness.checks.result import Source
+from harness.core import cache
 from harness.core.errors import DeviceError, InputError, NoExpectedValues
 from harness.model.graph import Array, Graph
 from harness.reference.registry import operators
@@ -47,7 +48,7 @@ class Oracle:
         source: Source = "numpy"
         notes = []
         try:
-            runs = [tuple(_from_reference(case, arithmetic, layers, b)) for b in _fills(case)]
+            runs = _reference_runs(case, arithmetic, layers)
         except Invalid as error:
             raise InputError(
                 f"{case.source or 'case'}: {case.name} is not a valid model: {error.cause}",
@@ -110,6 +111,23 @@ def may_leave_unwritten(graph: Graph) -> bool:
     return any(
         spec is None or spec.leaves_unwritten for spec in map(operators().get, graph.op_names)
     )
+
+
+def _reference_runs(
+    case: Case, arithmetic: Arithmetic, layers: int
+) -> list[tuple[ExpectedTensors, ...]]:
+    """One for each fill. Those of vectors are cached; nothing is kept of a user's model or data."""
+
+    def compute() -> list[tuple[ExpectedTensors, ...]]:
+        return [tuple(_from_reference(case, arithmetic, layers, fill)) for fill in _fills(case)]
+
+    if case.data_digest or case.feedback or not case.source:
+        return compute()
+    inputs = [values for sample in case.samples for values in sample.inputs]
+    how = case.keep_state, layers, arithmetic.rounding, sorted(arithmetic.float32_ratios)
+    described = repr((how, [(values.dtype.str, values.shape) for values in inputs]))
+    data = (values.tobytes() for values in inputs)
+    return cache.remembered(compute, "expected", described, case.model, *data)
 
 
 def _fills(case: Case) -> Sequence[int]:
