@@ -19,7 +19,6 @@ from harness.timing.pricing import Pricer
 from harness.timing.program import ElfProgram, Program, read_program
 from harness.timing.target import TimingTarget, timing_target
 from harness.timing.trace import PACKED_ROW, Row, TraceRow
-from harness.toolchain.elf import read_image
 
 _SECONDS = 300
 
@@ -85,7 +84,7 @@ def main() -> None:
 
     target = timing_target(given.timing, given.clock)
     if given.base is None:
-        elf = read_program(read_image(given.program).path)
+        elf = read_program(given.program)
         program: Program = elf
         trace = given.between and record(elf, target, given.machine, given.between)
     elif given.trace:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import typer
-from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from harness.boards.board import shipped_boards
@@ -16,7 +15,8 @@ from harness.boards.timing import FlashAccess, FlashCache, Timing
 from harness.cases.load import load_cases
 from harness.cases.user_bug import UserBug
 from harness.cases.vectors.keys import DetectionKeys, ModelKeys, OperatorKeys, Verdict
-from harness.cli.main import app
+from harness.cli.main import application
+from harness.core.fields import Keys
 from harness.reference.generate.params import Params
 from harness.reference.registry import operators
 from harness.reference.spec import KnownBug, OpSpec
@@ -45,7 +45,7 @@ def _commands() -> Iterator[str]:
         "of its dashes. [Verdicts](../verdicts.md) has the exit codes."
     )
     settings = {flag.name: flag.ini_key for flag in FLAGS.values() if flag.in_pytest}
-    group: Any = typer.main.get_command(app)
+    group: Any = typer.main.get_command(application())
     for name, command in group.commands.items():
         yield f"## tflm-hil {name}"
         yield "\n".join(line.strip() for line in command.help.splitlines())
@@ -71,21 +71,23 @@ def _default(field: FieldInfo) -> str:
     return _code([str(field.default).lower()]) if field.default else ""
 
 
-def _keys_table(model: type[BaseModel], without: type[BaseModel] = BaseModel) -> str:
+def _keys_table(model: type[Keys], without: type[Keys] = Keys) -> str:
     rows = [
-        (f"`{key}`", _default(field), field.description or "")
+        (f"`{key}`", _default(field), model.descriptions().get(key, ""))
         for key, field in model.model_fields.items()
-        if without is BaseModel or key not in without.model_fields
+        if key not in without.model_fields
     ]
     return _table(("key", "default", "meaning"), rows)
 
 
 def _board_keys() -> str:
     fields: dict[str, FieldInfo] = {}
+    meanings: dict[str, str] = {}
     for kind in KINDS.values():
         fields |= {key: field for key, field in kind.model_fields.items() if key not in fields}
+        meanings = kind.descriptions() | meanings
     rows = [
-        (f"`{key}`", _default(field), ", ".join(backends_taking(key)), field.description or "")
+        (f"`{key}`", _default(field), ", ".join(backends_taking(key)), meanings.get(key, ""))
         for key, field in fields.items()
     ]
     return _table(("key", "default", "backends", "meaning"), rows).replace(", ".join(KINDS), "all")

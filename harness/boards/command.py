@@ -3,17 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic import BeforeValidator, Field, ValidationInfo
 
-from harness.core.fields import FilePath, Text
+from harness.core.fields import FilePath, Keys, Text
 
 
-class ToolCommand(BaseModel):
+class ToolCommand(Keys):
     """A program to run, without a shell."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
 
     arguments: Annotated[tuple[Text, ...], Field(min_length=1)]
     """The program and its arguments. `{firmware}`, `{port}` and `{place}` are the board's."""

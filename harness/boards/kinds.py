@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     field_validator,
     model_validator,
@@ -20,7 +18,7 @@ from harness.boards.lab import LabChoice
 from harness.boards.timing import NameOrPath
 from harness.core import shipped
 from harness.core.errors import InputError
-from harness.core.fields import Count, FilePath, Fraction, Hertz, Text, lower
+from harness.core.fields import Count, FilePath, Fraction, Hertz, Keys, Text, lower
 from harness.core.names import quote
 
 _ANY_CASE = BeforeValidator(lower)
@@ -29,16 +27,8 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
 _File: TypeAlias = Annotated[FilePath, AfterValidator(lambda path: path.absolute())]
 
 
-class Board(BaseModel):
+class Board(Keys):
     """A board, real or emulated, and how to reach it. `Board(...)` gives its backend's type."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        protected_namespaces=(),
-        use_attribute_docstrings=True,
-        defer_build=True,
-    )
 
     name: Text
     """Letters, digits and `._+-`. It names results, baselines and log files."""

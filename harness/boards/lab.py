@@ -2,20 +2,16 @@
 
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from harness.core.fields import Text
+from harness.core.fields import Keys, Text
 
 
-class LabChoice(BaseModel):
+class LabChoice(Keys):
     """One place by its name, or any that has certain tags."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
-
     place: Text | None = None
-    tags: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]+$")], Text] = {}
+    tags: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]+$")], Text] = Field({})
     serial: Text | None = None
     """The name of the serial port's resource, where a place has several."""
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
 from harness.boards.board import Board, Resolver
-from harness.core.fields import FilePath, OneOrMore, spelling
+from harness.core.fields import FilePath, Keys, OneOrMore, spelling
 from harness.core.reading import blame, require
 from harness.core.yaml import loader
 from harness.core.yaml.tree import Map, item_place
@@ -22,10 +20,8 @@ class Matrix:
     baseline: Path | None = None
 
 
-class MatrixFile(BaseModel):
+class MatrixFile(Keys):
     """The boards to run on, and what to run."""
-
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
     boards: OneOrMore[Any]
     """Each is the name of a shipped board, a board file, or a board's own keys."""

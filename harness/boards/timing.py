@@ -7,9 +7,7 @@ from typing import Annotated, Literal, Self, TypeAlias, get_args
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationInfo,
     model_validator,
@@ -17,7 +15,7 @@ from pydantic import (
 
 from harness.core import shipped
 from harness.core.errors import InputError
-from harness.core.fields import Fraction, Hertz, OneOrMore, Size, Text, lower, relative_to
+from harness.core.fields import Fraction, Hertz, Keys, OneOrMore, Size, Text, lower, relative_to
 from harness.core.names import quote, suggest
 from harness.core.yaml import loader
 
@@ -65,13 +63,7 @@ def _located(name: str, info: ValidationInfo) -> str:
 NameOrPath: TypeAlias = Annotated[Text, AfterValidator(_located)]
 
 
-class _Keys(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
-
-
-class Price(_Keys):
+class Price(Keys):
     cycles: _Small = 1
     """Until the next instruction can start."""
     per_word: Annotated[float, Field(ge=0, le=1000)] = 0
@@ -90,7 +82,7 @@ class Price(_Keys):
     """Other kinds that cannot start until so many cycles after this does."""
 
 
-class Overlap(_Keys):
+class Overlap(Keys):
     """The second instruction can start in the last cycle of the first."""
 
     first: OneOrMore[InstructionKind] | None = None
@@ -100,7 +92,7 @@ class Overlap(_Keys):
     """Which must be 16 bits wide."""
 
 
-class CoreTable(_Keys):
+class CoreTable(Keys):
     """The prices of a core's instructions, from memory without wait states."""
 
     name: Text
@@ -125,7 +117,7 @@ class CoreTable(_Keys):
     """What a wrong guess costs, on a core that predicts branches."""
 
 
-class FlashCache(_Keys):
+class FlashCache(Keys):
     """The least recently used line makes room."""
 
     size: Annotated[Size, Field(le=1 << 20)]
@@ -134,7 +126,7 @@ class FlashCache(_Keys):
     """By default any line can lie anywhere."""
 
 
-class FlashAccess(_Keys):
+class FlashAccess(Keys):
     wait_states: _Small | Annotated[Mapping[Hertz, _Small], Field(min_length=1)]
     """In cycles of the core: one number, or one for each highest clock."""
     line: Annotated[Size, Field(ge=4, le=256)]
@@ -168,7 +160,7 @@ class FlashAccess(_Keys):
         return steps[min(top for top in steps if top >= clock)]
 
 
-class Timing(_Keys):
+class Timing(Keys):
     """A chip, as far as it decides how long code takes. RAM has no wait states."""
 
     name: Text

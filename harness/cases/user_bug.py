@@ -2,17 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from harness.core.fields import Text, lower, spelling
+from harness.core.fields import Keys, Text, lower, spelling
 
 
-class UserBug(BaseModel):
+class UserBug(Keys):
     """It excuses its own symptom, and nothing else."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
 
     reason: Text
     """Why, in your own words."""

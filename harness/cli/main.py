@@ -8,6 +8,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from types import FrameType
 from typing import Annotated
 
@@ -36,19 +37,6 @@ _COMMANDS = (
     "schema",
 )
 
-app = typer.Typer(
-    name="tflm-hil",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _name in _COMMANDS:
-    _kind = Reporting if _name in ("run", "profile", "fuzz") else None
-    _command = importlib.import_module(f"harness.cli.{_name}").command
-    # Without `short_help`, the list of commands cuts each summary off at the line's end.
-    app.command(_name, cls=_kind, short_help=(_command.__doc__ or "").split("\n")[0])(_command)
-
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -58,7 +46,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -68,15 +55,33 @@ def _options(
     """Check that TensorFlow Lite Micro on a board computes the right values, and at what cost."""
 
 
+def application(commands: Sequence[str] = _COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        name="tflm-hil",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name in commands:
+        kind = Reporting if name in ("run", "profile", "fuzz") else None
+        command = importlib.import_module(f"harness.cli.{name}").command
+        # Without `short_help`, the list of commands cuts each summary off at the line's end.
+        app.command(name, cls=kind, short_help=(command.__doc__ or "").split("\n")[0])(command)
+    return app
+
+
 def _terminate(number: int, _: FrameType | None) -> None:
     """Unwind as Ctrl-C does, so that boards are released and results are written."""
     raise SystemExit(128 + number)
 
 
 def _run() -> None:
+    named = [word for word in sys.argv[1:2] if word in _COMMANDS]
     try:
         try:
-            app(prog_name="tflm-hil")
+            application(named or _COMMANDS)(prog_name="tflm-hil")
         finally:
             with contextlib.suppress(BrokenPipeError, AttributeError):  # It may be closed, or None.
                 sys.stdout.flush()
@@ -93,7 +98,7 @@ def _run() -> None:
 
 def main() -> None:
     # Imports make many objects and no garbage, and the collector would walk them again and again.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     for number in TERMINATING:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _terminate)

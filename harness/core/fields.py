@@ -1,17 +1,56 @@
-"""Types for the values of YAML keys, each with what an editor's schema should accept."""
+"""Mappings in YAML, and types for the values of their keys, with what a schema should accept."""
 
+import ast
+import inspect
+import itertools
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import BeforeValidator, Field, ValidationInfo, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    ValidationInfo,
+    WithJsonSchema,
+)
 
 from harness.core import sizes
 from harness.core.errors import InputError
 from harness.core.yaml.tree import WrittenFloat, WrittenInt
 
 T = TypeVar("T")
+
+
+class Keys(BaseModel):
+    """A mapping in YAML. The docstring under each field is its description."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, protected_namespaces=(), defer_build=True
+    )
+
+    @classmethod
+    def descriptions(cls) -> dict[str, str]:
+        """Read from the source on demand. pydantic would do that in every start."""
+        found = {}
+        for base in reversed(cls.__mro__[: cls.__mro__.index(Keys)]):
+            (definition,) = ast.parse(inspect.getsource(base)).body
+            for pair in itertools.pairwise(ast.iter_child_nodes(definition)):
+                match pair:
+                    case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                        found[key] = inspect.cleandoc(text)
+        return found
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> Any:
+        made = handler(schema)
+        keys = handler.resolve_ref_schema(made)["properties"]
+        for key, text in cls.descriptions().items():
+            keys[key]["description"] = text
+        return made
 
 
 def spelling(value: Any) -> Any:

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-import filelock
 import platformdirs
 from pydantic import BaseModel, ConfigDict
 
@@ -104,8 +104,10 @@ def save_baseline(path: Path, run: Run, accept_failures: bool = False) -> tuple[
     return entered, accepted
 
 
-def _locked(path: Path) -> filelock.BaseFileLock:
+def _locked(path: Path) -> AbstractContextManager[object]:
     """Two runs may save one baseline at once. The lock lies outside the user's repository."""
+    import filelock
+
     folder = platformdirs.user_cache_path("tflm-hil") / "locks"
     atomic.check_writable(folder)
     return filelock.FileLock(folder / hashlib.sha256(bytes(path.resolve())).hexdigest()[:32])

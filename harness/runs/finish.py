@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from harness.core.errors import HilError
 from harness.reports import group_folders
-from harness.reports.files import REPORTS, write_report
 from harness.reports.record import Run
 from harness.runs import earlier
 from harness.runs.baseline import save_baseline
@@ -58,6 +57,8 @@ def finish(
     run = verdict()
     if options.out is None:
         return Ending(run, lines, errors)
+    from harness.reports.files import REPORTS, write_report
+
     try:
         if error is None:
             earlier.drop_cases(options.out, context.earlier_cases)

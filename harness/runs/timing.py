@@ -27,8 +27,7 @@ def _timed(board: Board, timing: str | None, clock: int | None) -> Board:
         from harness.backends.estimator import timing_of
         from harness.boards.timing import located
         from harness.timing.program import read_program
-        from harness.toolchain.elf import read_image
 
         board = board.model_copy(update={"timing": located(timing)})
-        timing_of(board, read_program(read_image(board.image).path))
+        timing_of(board, read_program(board.image))
     return board

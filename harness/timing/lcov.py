@@ -10,7 +10,6 @@ from harness.core import atomic
 from harness.timing import thumb
 from harness.timing.program import ElfProgram
 from harness.timing.sources import SourceFinder
-from harness.toolchain.line_table import LineTable
 
 _TOOLCHAIN = re.compile(r"(^|/)(toolchain|newlib|libgcc|libstdc\+\+-v3|arm-none-eabi)/")
 
@@ -82,7 +81,7 @@ def _sources(
         if program.function_at(end - 2).start != target:
             entered[target] += times
 
-    table, listed = LineTable(program.elf), []
+    table, listed = program.image.lines, []
     sources: defaultdict[str, _Source] = defaultdict(_Source)
     for function in {
         each.start: each for each in program.functions if each.end > each.start

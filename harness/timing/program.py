@@ -1,26 +1,17 @@
 """The code of an image by address: its bytes, its functions and its architecture."""
 
 import bisect
-import contextlib
 import functools
-import io
 import itertools
-import struct
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
 
 from harness.core import cache
-from harness.toolchain.symbol_names import readable_name
+from harness.toolchain.elf import Image, read_image
+from harness.toolchain.symbols import FUNCTION, readable_name
 
-_SYMBOL = struct.Struct("<3IBxH")
-_STT_FUNC, _STT_FILE = 2, 4
-_READ_WRITE = 6
 _ARCHITECTURES = {10: "v7-M", 11: "v6-M", 12: "v6-M", 13: "v7E-M", 17: "v8-M", 21: "v8.1-M"}
 
 
@@ -70,26 +61,22 @@ class Program:
 
 
 class ElfProgram(Program):
-    def __init__(self, path: Path, data: bytes) -> None:
-        self.path = path
-        self.elf: Any = ELFFile(io.BytesIO(data))
-        self.is_arm: bool = self.elf["e_machine"] == "EM_ARM"
-        loads = [part for part in self.elf.iter_segments("PT_LOAD") if part["p_filesz"]]
-        symbols = list(_symbols(self.elf)) if self.is_arm else []
-        super().__init__(
-            {part["p_vaddr"]: part.data() for part in loads}, list(_functions(symbols))
-        )
-        attributes = _attributes(self.elf)
-        self.architecture = _ARCHITECTURES.get(attributes.get("TAG_CPU_ARCH", 0))
+    def __init__(self, image: Image) -> None:
+        self.image = image
+        self.path, self.is_arm, self.uses_fpu = image.path, image.is_arm, image.uses_fpu
+        memory = {each.runs_at: each.data for each in image.segments}
+        super().__init__(memory, list(_functions(image)) if image.is_arm else [])
+        self.architecture = _ARCHITECTURES.get(image.cpu_arch)
         """Such as "v7E-M", if the image says."""
-        self.uses_fpu = bool(attributes.get("TAG_FP_ARCH"))
-        code = [p for p in loads if p["p_vaddr"] == p["p_paddr"] and p["p_flags"] != _READ_WRITE]
-        first = min((part["p_vaddr"] for part in code), default=0)
-        self.flash = range(first, max((p["p_vaddr"] + p["p_filesz"] for p in code), default=0))
+        code = [s for s in image.segments if s.runs_at == s.address and not s.is_data]
+        first = min((each.address for each in code), default=0)
+        self.flash = range(first, max((s.address + len(s.data) for s in code), default=0))
         """The code and constants that are used where they were programmed."""
-        self._mapping = sorted(
-            (s.address, s.name[:2]) for s in symbols if s.name[:2] in ("$t", "$d")
-        )
+
+    @functools.cached_property
+    def _mapping(self) -> list[tuple[int, str]]:
+        symbols = self.image.symbol_table
+        return sorted((s.address, s.name[:2]) for s in symbols if s.name[:2] in ("$t", "$d"))
 
     def code_ranges(self, function: Function) -> Iterator[tuple[int, int]]:
         """A function less its literal pools and jump tables."""
@@ -101,48 +88,16 @@ class ElfProgram(Program):
                 yield start, end
 
 
-class _Symbol(NamedTuple):
-    name: str
-    address: int
-    size: int
-    kind: int
-    file: str
-    """Of a local one."""
-
-
-def _symbols(elf: Any) -> Iterator[_Symbol]:
-    # Entry by entry, pyelftools takes longer over TFLM's symbols than QEMU does over a model.
-    if table := elf.get_section_by_name(".symtab"):
-        names, file = table.stringtable.data(), ""
-        for at, address, size, info, section in _SYMBOL.iter_unpack(table.data()):
-            name, kind = names[at : names.index(0, at)].decode(errors="replace"), info & 0xF
-            if kind == _STT_FILE:
-                file = name
-            elif section:
-                yield _Symbol(name, address, size, kind, "" if info >> 4 else file)
-
-
-def _functions(symbols: Sequence[_Symbol]) -> Iterator[Function]:
-    functions = [symbol for symbol in symbols if symbol.kind == _STT_FUNC]
+def _functions(image: Image) -> Iterator[Function]:
+    functions = [symbol for symbol in image.symbol_table if symbol.kind == FUNCTION]
     uses = Counter(symbol.name for symbol in functions)
     for name, address, size, _, file in functions:
-        yield Function(address & ~1, (address & ~1) + size, name, file if uses[name] > 1 else "")
-
-
-def _attributes(elf: Any) -> dict[str, Any]:
-    section, found = elf.get_section_by_name(".ARM.attributes"), {}
-    # Tags that pyelftools does not know come after those that matter here.
-    with contextlib.suppress(ELFError):
-        for vendor in section.iter_subsections("aeabi") if section else ():
-            for scope in vendor.iter_subsubsections():
-                for attribute in scope.iter_attributes():
-                    found[attribute.tag] = attribute.value
-    return found
+        yield Function(address, address + size, name, file if uses[name] > 1 else "")
 
 
 def read_program(path: Path) -> ElfProgram:
-    """Of a file that `read_image` has accepted. Equal files give the same object."""
-    return _program(path.absolute(), path.read_bytes())
+    """Equal files give the same object."""
+    return _program(read_image(path.absolute()))
 
 
 _program = functools.lru_cache(maxsize=16)(ElfProgram)

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from elftools.common.exceptions import ELFError
 
-from harness.core.errors import Unsupported
+from harness.core import cache
+from harness.core.errors import InputError, Unsupported
+from harness.toolchain.elf import Image, read_image
 from harness.toolchain.linkage import Linkage, Part
 
 _ENTRIES = tuple(f"hil_engine_{name}" for name in ("init", "load", "invoke", "input", "output"))
@@ -38,7 +40,14 @@ def footprint(
 
     Raises `Unsupported` if the image does not show its parts.
     """
-    engine = _engine(image, build_id)
+    read = _image(image, build_id)
+    key = read.digest, str(sorted(operators)), str(sorted(replaced))
+    return cache.remembered(
+        lambda: _footprint(_engine(read), operators, replaced), "footprint", *key
+    )
+
+
+def _footprint(engine: "_Engine", operators: frozenset[str], replaced: frozenset[str]) -> Footprint:
     roots = [part for name in operators for part in engine.kernel(name, name in replaced)]
     kernels = engine.linkage.reach(roots, _is_outside) - engine.interpreter
     return Footprint(
@@ -52,7 +61,7 @@ def shared_parts(
     image: Path, build_id: str, operators: Iterable[str], replaced: frozenset[str]
 ) -> dict[tuple[str, ...], tuple[int, int]]:
     """Flash and RAM, by the operators that link them. The interpreter's are under `()`."""
-    engine = _engine(image, build_id)
+    engine = _engine(_image(image, build_id))
     users: dict[Part, tuple[str, ...]] = dict.fromkeys(engine.interpreter, ())
     for name in sorted(operators):
         roots = engine.kernel(name, name in replaced)
@@ -116,9 +125,17 @@ class _Engine:
 
 
 @functools.lru_cache(maxsize=16)
-def _engine(image: Path, build_id: str) -> _Engine:
+def _image(path: Path, build_id: str) -> Image:
     """The build id tells one image at a path from the next."""
     try:
-        return _Engine(Linkage(image.read_bytes()))
-    except (OSError, ELFError, KeyError) as error:
+        return read_image(path)
+    except InputError as error:
+        raise Unsupported(f"the image cannot be taken apart: {error.cause}") from None
+
+
+@functools.lru_cache(maxsize=16)
+def _engine(image: Image) -> _Engine:
+    try:
+        return _Engine(Linkage(image))
+    except (ELFError, KeyError) as error:
         raise Unsupported(f"the image cannot be taken apart: {error}") from None

@@ -5,19 +5,18 @@ look like addresses.
 """
 
 import bisect
-import io
 import itertools
 import re
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
 
 from harness.toolchain.arch.addresses import FINDERS
+from harness.toolchain.elf import Image
+from harness.toolchain.symbols import FUNCTION, OBJECT, Symbol
 
-_OBJECT, _FUNCTION = 1, 2
 _STRING = re.compile(rb"[\t\n\r -~]*\0")
 _LONGEST_UNNAMED = 64
 
@@ -41,9 +40,8 @@ class _Area:
 
 
 class Linkage:
-    def __init__(self, image: bytes) -> None:
-        elf = ELFFile(io.BytesIO(image))
-        self._find = FINDERS[elf["e_machine"]]
+    def __init__(self, image: Image) -> None:
+        self._find = FINDERS[image.machine]
         self._areas = [
             _Area(
                 range(each["sh_addr"], each["sh_addr"] + each["sh_size"]),
@@ -51,10 +49,10 @@ class Linkage:
                 bool(each["sh_flags"] & SH_FLAGS.SHF_WRITE)
                 and not each["sh_flags"] & SH_FLAGS.SHF_EXECINSTR,
             )
-            for each in elf.iter_sections()
+            for each in image.parsed().iter_sections()
             if each["sh_flags"] & SH_FLAGS.SHF_ALLOC
         ]
-        symbols = list(_symbols(elf))
+        symbols = image.symbol_table
         self._global_pointer = next((a for n, a, *_ in symbols if n == "__global_pointer$"), 0)
         # These mark where code ($t, $x) and data ($d) begin within a function.
         self._marks = sorted((a, n[1] == "d") for n, a, *_ in symbols if re.match(r"\$[dtx]", n))
@@ -126,23 +124,12 @@ class Linkage:
                 yield from self._find(self.read(piece), start, self._global_pointer)
 
 
-def _symbols(elf: ELFFile) -> Iterator[tuple[str, int, int, int]]:
-    """Name, address, size and type. pyelftools would take a second over an image with TFLM."""
-    table, strings = elf.get_section_by_name(".symtab"), elf.get_section_by_name(".strtab")
-    if table is None or strings is None:
-        return
-    names = strings.data()
-    for name, address, size, info, _, _ in struct.iter_unpack("<IIIBBH", table.data()):
-        yield names[name : names.index(0, name)].decode(errors="replace"), address, size, info & 15
-
-
-def _parts(symbols: list[tuple[str, int, int, int]]) -> list[Part]:
+def _parts(symbols: Sequence[Symbol]) -> list[Part]:
     """One for each address. A function in assembly may state no size, and runs to the next."""
     sized: dict[int, Part] = {}
-    for name, address, size, kind in sorted(symbols, key=lambda symbol: symbol[2]):
-        if kind == _FUNCTION or (kind == _OBJECT and size):
-            start = address & ~1 if kind == _FUNCTION else address
-            sized[start] = Part(start, start + size, name, kind == _FUNCTION)
+    for name, start, size, kind, _ in sorted(symbols, key=lambda symbol: symbol.size):
+        if kind == FUNCTION or (kind == OBJECT and size):
+            sized[start] = Part(start, start + size, name, kind == FUNCTION)
     parts = [sized[start] for start in sorted(sized)]
     return [
         Part(part.start, following.start, part.name, True) if part.start == part.end else part

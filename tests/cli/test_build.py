@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from harness.cli.main import app
+from harness.cli.main import application
 from harness.core.errors import InputError
 from harness.toolchain.elf import read_image
 from harness.toolchain.recipe import Recipe, source_digest
@@ -10,7 +10,9 @@ from tests.toolchain.small import firmware_tree, write
 
 
 def build(*arguments):
-    return CliRunner().invoke(app, ["build", *map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(
+        application(), ["build", *map(str, arguments)], catch_exceptions=False
+    )
 
 
 def test_without_tflm_it_links_the_built_in_engine_and_says_so(tmp_path):

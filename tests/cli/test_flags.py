@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from harness.backends.host.driver import HostDriver
-from harness.cli.main import app
+from harness.cli.main import application
 from tests.checks.networks import chain
 from tests.support import results_in
 
@@ -31,7 +31,7 @@ def jobs(monkeypatch):
 
 def command(line):
     with pytest.raises(SystemExit) as ending:
-        app(line.split())
+        application()(line.split())
     return ending.value.code
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from harness.cli.main import app
+from harness.cli.main import application
 from harness.core.errors import RigError, Unsupported
 from tests.checks.networks import chain
 from tests.support import UPSCALER, results_in, tflm_hil
@@ -157,7 +157,7 @@ def test_a_profile_outlives_its_search_for_the_arena(tmp_path, monkeypatch, caps
 
     monkeypatch.setattr("harness.checks.observe.observer.smallest_arena", search)
     with pytest.raises(SystemExit) as ending:
-        app(["profile", str(UPSCALER), "-b", "qemu-m4", "--out", str(tmp_path)])
+        application()(["profile", str(UPSCALER), "-b", "qemu-m4", "--out", str(tmp_path)])
     assert ending.value.code == code
     assert code or results_in(tmp_path)[0]["count"]
     assert "why" in capsys.readouterr().out
@@ -172,7 +172,7 @@ def test_version_and_completion():
 
 def test_the_list_of_commands_gives_each_summary_whole(capsys):
     with pytest.raises(SystemExit):
-        app(["--help"])
+        application()(["--help"])
     listed = " ".join(capsys.readouterr().out.partition("Commands:")[2].split())
     assert "with no board or compiler." in listed
     assert "..." not in listed

@@ -9,7 +9,7 @@ from harness.backends.rig import RigSettings
 from harness.backends.start import start
 from harness.boards.board import find_board
 from harness.cases.vectors.operator import operator_case
-from harness.cli.main import app
+from harness.cli.main import application
 from harness.costs.calibration import calibrate
 from harness.costs.calibration.measure import Bench
 from harness.costs.calibration.timed import job_of
@@ -34,7 +34,7 @@ def table(tmp_path_factory):
     path = tmp_path_factory.mktemp("costs") / "builtin.json"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(calibrate, "swept_operators", lambda: names)
-        done = CliRunner().invoke(app, ["calibrate", "-b", "qemu-m4", "-o", str(path)])
+        done = CliRunner().invoke(application(), ["calibrate", "-b", "qemu-m4", "-o", str(path)])
     assert done.exit_code == 0, done.exception
     assert "warning: the built-in engine is not TFLM" in done.output
     return read_table(path)

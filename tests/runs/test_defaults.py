@@ -10,7 +10,7 @@ import pytest
 
 import harness
 from harness.cases.model import model_case
-from harness.cli.main import app
+from harness.cli.main import application
 from tests.support import UPSCALER, results_in, shared_model
 
 pytestmark = pytest.mark.usefixtures("m4", "upstream")
@@ -34,7 +34,7 @@ def defaults(pytester, monkeypatch):
 def run(capsys):
     def command(line):
         try:
-            app(["run", *line.split()])
+            application()(["run", *line.split()])
         except SystemExit as ending:
             return ending.code, capsys.readouterr().out
         except harness.HilError as error:
@@ -243,10 +243,10 @@ def test_a_model_that_no_case_names_is_said_to_be_left_out(run):
 def test_k_takes_an_expression(run):
     arguments = ["run", "baseline/v1.yaml", "one-invalid.yaml", "-b", "host", "--out", "o", "-k"]
     with pytest.raises(SystemExit):
-        app([*arguments, "(KWS or abs/) and not relu"])
+        application()([*arguments, "(KWS or abs/) and not relu"])
     assert [result["case"] for result in results_in(Path("o"))] == ["kws", "abs/z"]
     with pytest.raises(harness.InputError, match="no expression"):
-        app([*arguments, "kws or"])
+        application()([*arguments, "kws or"])
 
 
 def test_an_earlier_runs_failure_goes_unless_a_case_names_its_model(run):

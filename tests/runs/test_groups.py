@@ -8,7 +8,7 @@ import pytest
 
 from harness.backends.start import start
 from harness.checks.result import Result
-from harness.cli.main import app
+from harness.cli.main import application
 from harness.runs.groups import groups
 from tests.checks.meddler import Meddler
 
@@ -66,7 +66,7 @@ def run(upstream, tmp_path, monkeypatch, capsys):
 
     def command(*arguments):
         with pytest.raises(SystemExit) as ending:
-            app(["run", *arguments, "-b", "host", "-j", "1"])
+            application()(["run", *arguments, "-b", "host", "-j", "1"])
         return ending.value.code, capsys.readouterr().out
 
     command.faulty = faulty

@@ -16,7 +16,7 @@ from harness.checks.finding import CannotRun, Crash, Failure, RigFailure, Unchec
 from harness.checks.options import CheckOptions
 from harness.checks.result import Figures, Result
 from harness.checks.rules import baseline
-from harness.cli.main import app
+from harness.cli.main import application
 from harness.core.errors import BoardAbsent
 from harness.runs.board_session import BoardSession
 from tests.checks.recorded import device
@@ -130,7 +130,7 @@ def assert_reports_tell(code):
 def by_command(pytester, mix):
     with pytest.raises(SystemExit) as ending:
         flags = (f"--{flag}" for flag in mix.flags)
-        app(["run", "v.yaml", "--matrix", "matrix.yaml", "--out", "out", *flags])
+        application()(["run", "v.yaml", "--matrix", "matrix.yaml", "--out", "out", *flags])
     return ending.value.code
 
 

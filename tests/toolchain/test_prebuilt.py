@@ -19,7 +19,7 @@ def test_an_image_of_other_sources_is_out_of_date():
 
 @pytest.mark.parametrize("chip", chips())
 def test_the_digest_covers_every_file_that_left_code_in_the_image(chip):
-    compiled = read_image(prebuilt_image(chip)).source_names
+    compiled = read_image(prebuilt_image(chip)).lines.files
     ours = {name for name in compiled if name.startswith("firmware/")}
     digested = {path.relative_to(FIRMWARE.parent).as_posix() for path in source_files(Recipe(chip))}
     assert "firmware/runner/hil_runner.c" in ours

@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     StrictInt,
     ValidatorFunctionWrapHandler,
@@ -25,7 +23,17 @@ from harness.cases.task import Events, score_place
 from harness.cases.user_bug import UserBug
 from harness.core import limits, sizes
 from harness.core.errors import InputError
-from harness.core.fields import Count, FilePath, Fraction, OneOrMore, Size, Text, lower, spelling
+from harness.core.fields import (
+    Count,
+    FilePath,
+    Fraction,
+    Keys,
+    OneOrMore,
+    Size,
+    Text,
+    lower,
+    spelling,
+)
 from harness.core.names import quote, unknown
 from harness.core.reals import parse_real
 from harness.core.sizes import parse_milliseconds
@@ -62,12 +70,8 @@ Milliseconds: TypeAlias = Annotated[
 ]
 
 
-class Verdict(BaseModel):
+class Verdict(Keys):
     """How any case is judged."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
 
     atol: Tolerance = 0.0
     """Let each value differ by this much."""
@@ -176,12 +180,8 @@ def _array_or_path(value: Any, as_path: ValidatorFunctionWrapHandler) -> Any:
     return as_events(np.asarray(value)) if is_plain else as_path(value)
 
 
-class DetectionKeys(BaseModel):
+class DetectionKeys(Keys):
     """What a stream holds, and when the model's score counts as a detection."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
-    )
 
     events: Annotated[FilePath, WrapValidator(_array_or_path)]
     """A table with the `start` and the `end` of each event, in seconds."""
@@ -293,7 +293,7 @@ class ModelKeys(TaskKeys):
     sequence: bool | None = None
     """Keep the model's state from each sample to the next. `false` says that the firmware resets
     the model before each invoke."""
-    feedback: dict[int | Text, int | Text] = {}
+    feedback: dict[int | Text, int | Text] = Field({})
     """From output to input, by number or name: state that each invoke hands to the next."""
     labels: FilePath | None = None
     """Each sample's true class, as a number, a name or a one-hot row."""

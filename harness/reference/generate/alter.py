@@ -18,7 +18,7 @@ _MOST_ELEMENTS = 1 << 24
 class Alter(BaseModel):
     """The `alter` key of a case. It acts on the last operator of the graph."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     input: NonNegativeInt = 0
     """Which of the operator's inputs the next three keys change."""

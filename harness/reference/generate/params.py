@@ -39,7 +39,7 @@ _FLOAT_RANGE = 8.0
 class Params(BaseModel):
     """`shape`, `dtype`, `values`, `scale` and `zero_point` describe the first input."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     dtype: DType = "int8"
     shape: Dims

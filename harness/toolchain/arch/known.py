@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-
 from harness.core.errors import InputError
-from harness.core.limits import FIRMWARE_FILE
-from harness.core.reading import opened
 from harness.toolchain.arch.base import InstructionSet
 from harness.toolchain.arch.cortex_m import CORTEX_M
 from harness.toolchain.arch.riscv import RISCV, TRAP_MARK
+from harness.toolchain.elf import read_image
 from harness.wire.messages import Fault
 
 INSTRUCTION_SETS = {arch.name: arch for arch in (CORTEX_M, RISCV)}
@@ -19,9 +15,8 @@ INSTRUCTION_SETS = {arch.name: arch for arch in (CORTEX_M, RISCV)}
 def arch_of_image(path: Path) -> InstructionSet:
     """Cortex-M for a file that is no image: `read_image` has the words for that."""
     try:
-        with opened(path, FIRMWARE_FILE) as file:
-            machine = ELFFile(file)["e_machine"]
-    except (InputError, OSError, ELFError):
+        machine = read_image(path).machine
+    except InputError:
         return CORTEX_M
     matches = (arch for arch in INSTRUCTION_SETS.values() if arch.elf_machine == machine)
     return next(matches, CORTEX_M)
