@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.boards.kinds import KINDS, backends_taking
 from harness.boards.kinds import Board as Board
-from harness.core import limits, shipped
+from harness.core import cache, limits, shipped
 from harness.core.errors import InputError
 from harness.core.fields import lower, relative_to, spelling
 from harness.core.names import quote, suggest
@@ -31,7 +31,9 @@ def shipped_boards() -> Mapping[str, Board]:
 
 def find_board(name_or_file: str | os.PathLike[str]) -> Board:
     """A shipped board by its name, or the board that a YAML file describes."""
-    return Resolver({}).find(os.fspath(name_or_file), None)
+    name = os.fspath(name_or_file)
+    find = functools.partial(Resolver({}).find, name, None)
+    return find() if loader.is_file_name(name) else cache.remembered(find, "board", name)
 
 
 def _load(path: Path) -> Map:
@@ -46,7 +48,7 @@ class Resolver:
 
     def find(self, name: str, place: Place | None, chain: tuple[str, ...] = ()) -> Board:
         """`place` is where the name was written. `chain` holds the boards that extend it."""
-        if name.lower().endswith(loader.SUFFIXES) or "/" in name or os.sep in name:
+        if loader.is_file_name(name):
             path = relative_to(place.path.parent if place else Path(), name.replace("\0", "?"))
         elif name.lower() in _shipped_files():
             path = _shipped_files()[name.lower()]

@@ -18,6 +18,7 @@ from harness.core.errors import InputError
 from harness.core.fields import Fraction, Hertz, Keys, OneOrMore, Size, Text, lower, relative_to
 from harness.core.names import quote, suggest
 from harness.core.yaml import loader
+from harness.core.yaml.loader import is_file_name
 
 Architecture: TypeAlias = Literal["v6-M", "v7-M", "v7E-M", "v8-M", "v8.1-M"]
 ARCHITECTURES: tuple[str, ...] = get_args(Architecture)
@@ -41,10 +42,6 @@ OperandRole: TypeAlias = Literal[
 
 _FOLDER = shipped.BOARDS / "timing"
 _Small: TypeAlias = Annotated[int, Field(ge=0, le=1000)]
-
-
-def is_file_name(name: str) -> bool:
-    return name.lower().endswith(loader.SUFFIXES) or "/" in name or "\\" in name
 
 
 def located(name: str, folder: Path = Path()) -> str:

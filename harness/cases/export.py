@@ -1,7 +1,5 @@
 """Write a case as files that any tool can read, with a vector YAML that replays them."""
 
-import hashlib
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,13 +9,11 @@ import yaml
 
 from harness.cases.case import Case
 from harness.core import atomic, overwrite
+from harness.core.safe_text import folder_name
 from harness.core.yaml import loader
 from harness.model.graph import Array
 from harness.model.writer import write_graph
 
-_PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_-]*(/[a-z0-9_-]+)*")
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(/|$)")
-_LONGEST = 120
 # `fuzz` puts comments first.
 _CASE_YAML = overwrite.FileKind(
     "an exported case", rb"(#[^\n]*\n)*format: \d+\r?\ncases:\r?\n- name:"
@@ -69,14 +65,6 @@ def check_home(name: str, folder: Path) -> None:
     for kind in ("input", "expected", "labels", "targets", "events"):
         for path in home.glob(f"{kind}[0-9]*.npy"):
             overwrite.check(path, overwrite.NPY)
-
-
-def folder_name(name: str) -> str:
-    """One path component, different for each name, even where the file system ignores case."""
-    if _PLAIN_NAME.fullmatch(name) and len(name) <= _LONGEST and not _WINDOWS_DEVICE.match(name):
-        return name.replace("/", ".")
-    readable = re.sub(r"[^a-z0-9_-]+", "_", name.lower()).strip("_-")[:_LONGEST] or "case"
-    return f"{readable}+{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:12]}"
 
 
 def _write_tensors(home: Path, kind: str, samples: Sequence[Sequence[Array]]) -> list[str]:

@@ -5,19 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.cases.case import Case
 from harness.cases.model import model_case
 from harness.cases.readers.modelfile import model_name, models_in, read_model
 from harness.cases.readers.npyfile import split_key
-from harness.cases.vectors import vectorfile
-from harness.cases.vectors.vectorfile import Entry, ModelPlan
 from harness.core import limits, shipped
 from harness.core.errors import InputError
 from harness.core.names import nearest, quote
 from harness.core.reading import blame, listing, require
 from harness.core.yaml import loader
 from harness.core.yaml.tree import Place
+
+if TYPE_CHECKING:
+    from harness.cases.vectors.vectorfile import Entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ def load_cases(
     return sources
 
 
-def _gather(paths: list[Path]) -> list[Entry | Path]:
+def _gather(paths: list[Path]) -> "list[Entry | Path]":
     """Entries and models. A file that is reached twice counts once."""
     found: list[Entry | Path] = []
     seen: set[str] = set()
@@ -62,7 +64,7 @@ def _gather(paths: list[Path]) -> list[Entry | Path]:
     for path in paths:
         require(split_key(path)[0])
         for item in _in_folder(path, seen) if path.is_dir() else _in_file(path, seen):
-            count += item.sweep.count if isinstance(item, Entry) else 1
+            count += 1 if isinstance(item, Path) else item.sweep.count
             limits.CASES.check(count, f"{path}: with this, the run")
             found.append(item)
     return found
@@ -79,13 +81,19 @@ def _is_yaml(path: Path) -> bool:
     return path.suffix.lower() in loader.SUFFIXES
 
 
-def _in_file(path: Path, seen: set[str]) -> Sequence[Entry | Path]:
+def _in_file(path: Path, seen: set[str]) -> "Sequence[Entry | Path]":
     if not _is_new(path, seen):
         return []
-    return vectorfile.entries(vectorfile.load_document(path)) if _is_yaml(path) else models_in(path)
+    if not _is_yaml(path):
+        return models_in(path)
+    from harness.cases.vectors import vectorfile
+
+    return vectorfile.entries(vectorfile.load_document(path))
 
 
-def _in_folder(folder: Path, seen: set[str]) -> Iterator[Entry]:
+def _in_folder(folder: Path, seen: set[str]) -> "Iterator[Entry]":
+    from harness.cases.vectors import vectorfile
+
     has_vectors = False
     for path in _yaml_files(folder, set()):
         document = vectorfile.load_document(path)
@@ -113,16 +121,15 @@ def _yaml_files(folder: Path, visited: set[str]) -> Iterator[Path]:
             yield path
 
 
-def _sources(item: Entry | Path, seed: int) -> Iterator[CaseSource]:
+def _sources(item: "Entry | Path", seed: int) -> Iterator[CaseSource]:
     if isinstance(item, Path):
         name = model_name(item)
         yield CaseSource(name, item, 0, partial(model_case, item, seed=seed, name=name), item)
         return
-    for index in range(item.sweep.count):
-        name, plan = item.plan(index)
-        model = plan.keys.model if isinstance(plan, ModelPlan) else None
-        build = partial(Entry.build if model else Entry.vector, item, index, seed)
-        yield CaseSource(name, plan.place.path, plan.place.line, build, model)
+    build, vector = type(item).build, type(item).vector
+    for index, (name, place, model) in enumerate(item.listing()):
+        make = partial(build if model else vector, item, index, seed)
+        yield CaseSource(name, place.path, place.line, make, model)
 
 
 def check_unique(sources: Sequence[CaseSource], by_name: dict[str, CaseSource]) -> None:

@@ -11,7 +11,6 @@ import numpy.typing as npt
 
 from harness.cases.case import Case, Sample
 from harness.cases.labels import Labels, find_labels
-from harness.cases.logs.search import LogSearch
 from harness.cases.logs.written import Log, Written
 from harness.cases.random_inputs import random_inputs
 from harness.cases.readers.folder import TensorData, collect, read_samples
@@ -361,6 +360,8 @@ def _with_mistake(
             return error
     except InputError:
         return error
+    from harness.cases.logs.search import LogSearch
+
     log = Log(inputs, [each.written for each in targets])
     mistake = LogSearch(replace(case, log=log), Arithmetic()).mistake()
     return InputError(error.cause, mistake) if mistake else error

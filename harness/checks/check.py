@@ -12,13 +12,12 @@ from harness.checks import preflight, verdict
 from harness.checks.baseline_entry import BaselineEntry
 from harness.checks.dataset.drift import describe_drift
 from harness.checks.dataset.totals import Totals
-from harness.checks.diagnose.diagnosis import Diagnosis, diagnose
 from harness.checks.diagnose.litert import against_litert
-from harness.checks.diagnose.reproducer import write_failure
 from harness.checks.evidence import Evidence
 from harness.checks.finding import (
     Crash,
     Detail,
+    Diagnosis,
     Failure,
     Finding,
     Mismatch,
@@ -155,6 +154,9 @@ class Checker:
         options = self._options
         if not (failure := verdict.leading(findings, options)):
             return Diagnosis()
+        from harness.checks.diagnose.diagnosis import diagnose
+        from harness.checks.diagnose.reproducer import write_failure
+
         folder = options.reproducers and options.reproducers / self._board
         diagnosis = diagnose(self.observer, case, failure, folder, error)
         if options.failures and self._fails(case, findings):

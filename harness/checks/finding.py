@@ -118,3 +118,12 @@ class OverLimit(Failure):
 
 class Regressed(Failure):
     """Something is worse than in the baseline."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    text: str = ""
+    bugs: tuple[str, ...] = ()
+    """The known bugs that were shown to be the cause."""
+    ops: tuple[str, ...] | None = None
+    """The operators at fault, if the failure was traced."""

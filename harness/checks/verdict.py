@@ -6,13 +6,13 @@ from dataclasses import dataclass, fields, replace
 from typing import Self, TypeVar
 
 from harness.cases.case import Case
-from harness.checks.diagnose.diagnosis import Diagnosis
 from harness.checks.finding import (
     AbsentBug,
     CannotRun,
     Compared,
     Crash,
     Detail,
+    Diagnosis,
     Failure,
     Finding,
     Mismatch,

@@ -99,6 +99,9 @@ def _run() -> None:
 def main() -> None:
     # Imports make many objects and no garbage, and the collector would walk them again and again.
     gc.set_threshold(200_000)
+    # Both libraries would spend a good part of a short run on what we do not use.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for number in TERMINATING:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _terminate)

@@ -1,18 +1,15 @@
 """Run cases with progress bars, and report however that ends."""
 
 import contextlib
+import importlib
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rich.console import Console
-
-from harness.cli.progress import Bars
 from harness.core import cache
 from harness.core.errors import HilError
 from harness.core.signals import TERMINATING
-from harness.reports.terminal import open_console, say, show_run
 from harness.runs.baseline import baseline_for
 from harness.runs.context import RunContext
 from harness.runs.finish import Ending, finish
@@ -37,8 +34,13 @@ def _run(paths: Sequence[Path], options: RunOptions) -> int:
     with contextlib.closing(RunContext.open(options, baseline, selection)) as context:
         suite = Suite(selection, paths, sources, context)
         try:
-            with Bars([board.name for board in selection.boards], len(sources)) as bars:
-                suite.run(bars.on_result, bars.on_samples)
+            if sys.stderr and sys.stderr.isatty():
+                from harness.cli.progress import Bars
+
+                with Bars([board.name for board in selection.boards], len(sources)) as bars:
+                    suite.run(bars.on_result, bars.on_samples, _import_the_rest)
+            else:
+                suite.run(meanwhile=_import_the_rest)
         finally:
             with _undisturbed():
                 # Files come first, since the terminal may be gone.
@@ -47,6 +49,12 @@ def _run(paths: Sequence[Path], options: RunOptions) -> int:
                 with contextlib.suppress(SystemExit):
                     _show(ending, context)
     return ending.run.exit_code
+
+
+def _import_the_rest() -> None:
+    """For most of a short run, we would otherwise wait for an import or for an emulator's start."""
+    for name in ("checks.check", "reports.terminal"):
+        importlib.import_module(f"harness.{name}")
 
 
 @contextlib.contextmanager
@@ -61,6 +69,10 @@ def _undisturbed() -> Iterator[None]:
 
 
 def _show(ending: Ending, context: RunContext) -> None:
+    from rich.console import Console
+
+    from harness.reports.terminal import open_console, say, show_run
+
     console, verbose, run = open_console(), context.options.verbose, ending.run
     if run.results or sys.exception() is None:
         has_error = isinstance(sys.exception(), HilError) or bool(ending.errors)

@@ -1,6 +1,6 @@
 """Keep what is costly to work out, under a digest of all that it depends on.
 
-Each state of our own code and of the libraries that compute has a database of its own. An entry
+Each state of our own files and of the libraries that compute has a database of its own. An entry
 holds a digest of its key and its value, so a damaged one is a miss. So is any other trouble.
 """
 
@@ -15,14 +15,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from platformdirs import user_cache_path
 
-from harness.core import IMPORTED_AT
-from harness.core.reading import identity
+from harness.core import IMPORTED_AT, shipped
 
 T = TypeVar("T")
+_FileState: TypeAlias = tuple[str, int, float, float]
 
 _LARGEST_ENTRY = 1 << 20
 _LARGEST_DATABASE = 1 << 28
@@ -61,7 +61,7 @@ def digest(*parts: bytes | str) -> bytes:
 
 
 def remembered(compute: Callable[[], T], *key: bytes | str) -> T:
-    """`key` names all that `compute` depends on, beside our code and its libraries."""
+    """`key` names all that `compute` depends on, beside our own files and the libraries."""
     if (database := _database) is None:
         return compute()
     name = digest(*key)
@@ -77,21 +77,7 @@ class _Database:
     """Any thread may use it, and several runs at once."""
 
     def __init__(self, root: Path) -> None:
-        package = Path(__file__).parent.parent
-        self._sources = sorted(
-            os.path.join(place, name)  # noqa: PTH118 - hundreds of paths would slow the start
-            for place, _, names in os.walk(package)
-            for name in names
-            if name.endswith(".py")
-        )
-        libraries = (importlib.util.find_spec(name) for name in _LIBRARIES)
-        code = digest(
-            *(Path(source).read_bytes() for source in self._sources),
-            *(str(identity(Path(spec.origin))) for spec in libraries if spec and spec.origin),
-            # NumPy picks its float routines by the processor, and a home folder may be shared.
-            f"{sys.version} {platform.node()}",
-        )
-        self._path = root / f"{code.hex()[:32]}.sqlite"
+        self._path = root / f"{digest(repr(_environment())).hex()[:32]}.sqlite"
         _make_room(root, self._path)
         self._pending: dict[bytes, bytes] = {}
         self._pending_bytes = 0
@@ -128,15 +114,10 @@ class _Database:
     def _write(self) -> None:
         pending, self._pending, self._pending_bytes = self._pending, {}, 0
         with self._guarded(), self._connection:
-            if pending and self._is_code_unchanged():
+            # After an edit during the run, the code that ran may be neither the old nor the new.
+            if pending and all(max(times) < IMPORTED_AT for _, _, *times in _own_files()):
                 rows = ((key, digest(key, value) + value) for key, value in pending.items())
                 self._connection.executemany("REPLACE INTO entries VALUES (?, ?)", rows)
-
-    def _is_code_unchanged(self) -> bool:
-        """After an edit during the run, the code that ran may not be that of the digest."""
-        return all(
-            max(each.st_mtime, each.st_ctime) < IMPORTED_AT for each in map(os.stat, self._sources)
-        )
 
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -146,6 +127,30 @@ class _Database:
             if getattr(error, "sqlite_errorcode", None) in _DAMAGED:
                 with contextlib.suppress(OSError):
                     self._path.unlink()
+
+
+def _environment() -> list[object]:
+    specs = map(importlib.util.find_spec, _LIBRARIES)
+    libraries = [_state(spec.origin) for spec in specs if spec and spec.origin]
+    # NumPy picks its float routines by the processor, and a home folder may be shared.
+    return [_own_files(), libraries, sys.version, platform.node()]
+
+
+def _own_files() -> list[_FileState]:
+    """Our Python, and the shipped boards, timings and cost tables."""
+    return sorted(
+        _state(f"{place}/{name}")
+        for top in (Path(__file__).parent.parent, shipped.BOARDS)
+        for place, _, names in os.walk(top)
+        for name in names
+        if name.endswith((".py", ".yaml", ".json"))
+    )
+
+
+def _state(file: str) -> _FileState:
+    """An archive can bring new contents under an old `st_mtime`, but not an old `st_ctime`."""
+    status = os.stat(file)  # noqa: PTH116 - hundreds of paths would slow the start
+    return file, status.st_size, status.st_mtime, status.st_ctime
 
 
 def _make_room(root: Path, wanted: Path) -> None:

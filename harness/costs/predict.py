@@ -12,6 +12,8 @@ from harness.costs.stalls import stall_cycles
 from harness.costs.table import INTERPRETER, CostTable, PathCost
 from harness.costs.terms import CONSTANT, Terms
 from harness.model.graph import Graph, Node
+from harness.timing.error_range import ErrorRange, error_range
+from harness.timing.target import TimingTarget
 
 if TYPE_CHECKING:
     from harness.timing.target import TimingTarget
@@ -229,3 +231,18 @@ def _own_time(
     stalls = stall_cycles(kernel, values, cost, target) if target else 0
     error_cycles = core * max(cost.error, _LEAST_ERROR) + stalls * _STALL_ERROR
     return _Time(core, stalls, error_cycles, cost.stack)
+
+
+def range_of(
+    prediction: Prediction, table: CostTable, target: TimingTarget | None
+) -> ErrorRange | None:
+    """A table from silicon owes nothing to a timing."""
+    if table.measured_on:
+        return ErrorRange(round(prediction.error, 2), round(prediction.error, 2))
+    if target is None:
+        return None
+    return error_range(target, prediction.cycles, prediction.flash_cycles, prediction.error)
+
+
+def ram_of(prediction: Prediction, graph: Graph) -> int:
+    return prediction.ram_bytes + prediction.model_bytes * graph.is_in_ram

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import ConfigDict, Field, with_config
 
-from harness.core import shipped
+from harness.core import cache, shipped
 from harness.core.errors import InputError
 from harness.core.names import quote
 from harness.core.overwrite import FileKind
@@ -87,7 +87,7 @@ def read_table(path: Path) -> CostTable:
 def table_for(core: str) -> CostTable | None:
     """The shipped table of a core such as cortex-m4."""
     path = next((path for path in _FOLDER.glob("*.json") if path.stem == core), None)
-    return read_table(path) if path else None
+    return cache.remembered(lambda: read_table(path), "costs", core) if path else None
 
 
 def table_text(table: CostTable) -> str:

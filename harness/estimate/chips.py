@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness.costs.predict import Prediction, Predictor
+from harness.costs.predict import Predictor, ram_of, range_of
 from harness.costs.table import CostTable, table_for
 from harness.estimate.fit import shortages
 from harness.estimate.hint import Hint
@@ -12,7 +12,7 @@ from harness.estimate.refusals import refusal
 from harness.estimate.targets import PricedChip
 from harness.model.graph import Graph
 from harness.model.layer_names import layer_name_of
-from harness.timing.error_range import ErrorRange, error_range
+from harness.timing.error_range import ErrorRange
 from harness.timing.target import TimingTarget
 
 
@@ -66,21 +66,6 @@ class ChipEstimate:
     @property
     def is_ruled_out(self) -> bool:
         return bool(self.too_little or self.over_budget or self.refused)
-
-
-def range_of(
-    prediction: Prediction, table: CostTable, target: TimingTarget | None
-) -> ErrorRange | None:
-    """A table from silicon owes nothing to a timing."""
-    if table.measured_on:
-        return ErrorRange(round(prediction.error, 2), round(prediction.error, 2))
-    if target is None:
-        return None
-    return error_range(target, prediction.cycles, prediction.flash_cycles, prediction.error)
-
-
-def ram_of(prediction: Prediction, graph: Graph) -> int:
-    return prediction.ram_bytes + prediction.model_bytes * graph.is_in_ram
 
 
 def estimate_model(

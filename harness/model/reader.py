@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import tflite
 from flatbuffers import number_types
 from flatbuffers.table import Table
 
@@ -24,8 +23,23 @@ from harness.model.graph import (
 
 _MAX_RANK = 16
 _LONGEST_LAYOUT = 256
-_COMPOSITE_OPTIONS = tflite.BuiltinOptions2.StableHLOCompositeOptions
+_COMPOSITE_OPTIONS = schema.generated("BuiltinOptions2").StableHLOCompositeOptions
 _NEWER_CODE_SLOT = 10
+# The fields that lead to other tables: each one's slot, and what it holds. The generated
+# accessors for these would import the whole package.
+_NESTED = {
+    "OperatorCodes": (6, "OperatorCode"),
+    "Subgraphs": (8, "SubGraph"),
+    "Buffers": (12, "Buffer"),
+    "Metadata": (16, "Metadata"),
+    "SignatureDefs": (18, "SignatureDef"),
+    "Tensors": (4, "Tensor"),
+    "Operators": (10, "Operator"),
+    "Quantization": (12, "QuantizationParameters"),
+    "Sparsity": (16, "SparsityParameters"),
+    "Inputs": (4, "TensorMap"),
+    "Outputs": (6, "TensorMap"),
+}
 _HINT = "Copy or convert the model again."
 # What the generated accessors raise when an offset or a length points outside the file.
 _OUT_OF_BOUNDS = (struct.error, IndexError, ValueError, TypeError, OverflowError)
@@ -52,6 +66,21 @@ def _text(stored: bytes | None) -> str:
     return (stored or b"").decode("utf-8", "replace")
 
 
+def _table(name: str, data: bytes, at: int) -> Any:
+    table = schema.generated(name)()
+    table.Init(data, at)
+    return table
+
+
+def _nested(parent: Any, field: str, index: int | None = None) -> Any:
+    """With `index`, an item of a vector. None if the field is absent."""
+    (slot, name), stored = _NESTED[field], parent._tab
+    if not (offset := stored.Offset(slot)):
+        return None
+    at = stored.Pos + offset if index is None else stored.Vector(offset) + 4 * index
+    return _table(name, stored.Bytes, stored.Indirect(at))
+
+
 def _operator_code(entry: Any) -> int:
     """The larger of two fields, as TFLM has it. `BuiltinCode()` hides a small newer one."""
     table: Table = entry._tab
@@ -64,8 +93,7 @@ def _composite(operator: Any) -> dict[str, Any]:
     stored = operator.BuiltinOptions2()
     if stored is None or operator.BuiltinOptions2Type() != _COMPOSITE_OPTIONS:
         return {}
-    table = tflite.StableHLOCompositeOptions()
-    table.Init(stored.Bytes, stored.Pos)
+    table = _table("StableHLOCompositeOptions", stored.Bytes, stored.Pos)
     subgraph = table.DecompositionSubgraphIndex()
     return {"name": _text(table.Name()), "decomposition_subgraph_index": subgraph}
 
@@ -73,7 +101,7 @@ def _composite(operator: Any) -> dict[str, Any]:
 class _Reader:
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self._model = tflite.Model.GetRootAs(data)
+        self._model = schema.generated("Model").GetRootAs(data)
         # Tables may share their parts, so a small file could otherwise unfold without bound.
         self._budget = 4 * len(data)
         self._has_outside_weights = False
@@ -90,7 +118,7 @@ class _Reader:
     def _tables(self, table: Any, field: str) -> list[Any]:
         count = getattr(table, f"{field}Length")()
         self._spend(32 * count)
-        return [self._sound(getattr(table, field)(i)) for i in range(count)]
+        return [self._sound(_nested(table, field, i)) for i in range(count)]
 
     def _sound(self, table: Any) -> Any:
         """Where bytes were lost or added, an offset leads to something that is no table."""
@@ -117,9 +145,11 @@ class _Reader:
         found = {}
         for entry in self._tables(self._model, "Metadata"):
             exists = entry.Buffer() < self._model.BuffersLength()  # Strippers leave such entries.
-            if exists and (size := self._model.Buffers(entry.Buffer()).DataLength()):
+            if exists and (size := _nested(self._model, "Buffers", entry.Buffer()).DataLength()):
                 self._spend(size + len(name := _text(entry.Name())))
-                found[name] = self._model.Buffers(entry.Buffer()).DataAsNumpy().tobytes()
+                found[name] = (
+                    _nested(self._model, "Buffers", entry.Buffer()).DataAsNumpy().tobytes()
+                )
         return found
 
     def graph(self) -> Graph:
@@ -172,10 +202,10 @@ class _Reader:
             raise _damaged(f"tensor {name[:80]!r} has the unknown type {table.Type()}")
         dtype = schema.TYPE_NAMES[table.Type()]
         signature = self._numbers(table, "ShapeSignature") or None
-        quantization = self._quantization(table.Quantization())
+        quantization = self._quantization(_nested(table, "Quantization"))
         data = self._buffer(table.Buffer())
         tensor = Tensor(dtype, shape, quantization, data, name, table.IsVariable(), signature)
-        if data is None or table.Sparsity() is not None:
+        if data is None or _nested(table, "Sparsity") is not None:
             return tensor
         return replace(tensor, data=self._values(tensor, data, lookup))
 
@@ -200,7 +230,7 @@ class _Reader:
     def _buffer(self, index: int) -> Array | None:
         if index >= self._model.BuffersLength():
             raise _damaged(f"it names buffer {index} of {self._model.BuffersLength()}")
-        buffer = self._sound(self._model.Buffers(index))
+        buffer = self._sound(_nested(self._model, "Buffers", index))
         if buffer.Offset() > 1:
             self._has_outside_weights = True
             return np.frombuffer(self._data, np.uint8, buffer.Size(), buffer.Offset())
@@ -234,8 +264,7 @@ class _Reader:
         )
 
     def _options(self, name: str, stored: Any) -> dict[str, Any]:
-        table = getattr(schema.table_module(name), name)()
-        table.Init(stored.Bytes, stored.Pos)
+        table = _table(name, stored.Bytes, stored.Pos)
         return {
             field.name: self._numbers(table, field.accessor)
             if field.is_vector

@@ -1,33 +1,49 @@
 """Names and codes of the `.tflite` schema, and the layout of its option tables."""
 
 import functools
-import importlib
+import importlib.machinery
+import importlib.util
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import tflite
 
 
-def _names(enum: type) -> dict[int, str]:
-    return {
-        code: name for name, code in vars(enum).items() if isinstance(code, int) and name[0] != "_"
-    }
+@functools.cache
+def table_module(table: str) -> Any:
+    """One module of the `tflite` package, without the 186 others that importing it would load."""
+    package = importlib.util.find_spec("tflite")
+    spec = package and importlib.machinery.PathFinder.find_spec(
+        table, package.submodule_search_locations
+    )
+    assert spec and spec.loader, table
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return module
+
+
+def generated(name: str) -> Any:
+    """The class of a table or an enum."""
+    return getattr(table_module(name), name)
+
+
+def _names(enum: str) -> dict[int, str]:
+    members = vars(generated(enum)).items()
+    return {code: name for name, code in members if isinstance(code, int) and name[0] != "_"}
 
 
 def _codes(names: Mapping[int, str]) -> dict[str, int]:
     return {name: code for code, name in names.items()}
 
 
-OP_NAMES = _names(tflite.BuiltinOperator)
+OP_NAMES = _names("BuiltinOperator")
 OP_CODES = _codes(OP_NAMES)
-TYPE_NAMES = {code: name.lower() for code, name in _names(tflite.TensorType).items()}
+TYPE_NAMES = {code: name.lower() for code, name in _names("TensorType").items()}
 # Types that TFLM has and the schema package does not yet.
 TYPE_NAMES |= {19: "int2", 20: "uint4", 21: "float8_e4m3fn", 22: "float8_e5m2"}
 TYPE_CODES = _codes(TYPE_NAMES)
-TABLE_NAMES = _names(tflite.BuiltinOptions)
+TABLE_NAMES = _names("BuiltinOptions")
 TABLE_CODES = _codes(TABLE_NAMES)
 
 NUMPY_TYPES = frozenset(
@@ -44,8 +60,8 @@ _TYPE_FIELDS = (
     "quantized_bias_type",
 )
 _ENUM_FIELDS: dict[str, Mapping[int, str]] = {
-    "padding": _names(tflite.Padding),
-    "fused_activation_function": _names(tflite.ActivationFunctionType),
+    "padding": _names("Padding"),
+    "fused_activation_function": _names("ActivationFunctionType"),
     **dict.fromkeys(_TYPE_FIELDS, TYPE_NAMES),
 }
 
@@ -75,11 +91,6 @@ class OptionField:
 
 
 @functools.cache
-def table_module(table: str) -> Any:
-    return importlib.import_module(f"tflite.{table}")
-
-
-@functools.cache
 def option_fields(table: str) -> Mapping[str, OptionField]:
     """The fields of an options table by name, found from its generated `Add` functions."""
     module = table_module(table)
@@ -88,6 +99,6 @@ def option_fields(table: str) -> Mapping[str, OptionField]:
         if function.startswith(f"{table}Add"):
             accessor = function.removeprefix(f"{table}Add")
             name = re.sub(r"(?<!^)(?=[A-Z])", "_", accessor).lower()
-            is_vector = hasattr(getattr(module, table), f"{accessor}AsNumpy")
+            is_vector = hasattr(generated(table), f"{accessor}AsNumpy")
             fields[name] = OptionField(name, accessor, add, is_vector)
     return fields

@@ -4,13 +4,15 @@ import functools
 import importlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.reference import ops
-from harness.reference.generate.registered import Function, Registered
 from harness.reference.spec import Computation, OpSpec
 
-_users: dict[str, Registered] = {}
+if TYPE_CHECKING:
+    from harness.reference.generate.registered import Function, Registered
+
+_registered: dict[str, "Registered"] = {}
 
 
 class _Operators(Mapping[str, OpSpec]):
@@ -52,22 +54,24 @@ def _find(name: str) -> OpSpec | None:
 
 
 def computation(name: str) -> Computation | None:
-    if name in _users:
-        return _users[name].compute
+    if name in _registered:
+        return _registered[name].compute
     return operators()[name].compute if name in operators() else None
 
 
 def with_registered() -> Mapping[str, OpSpec]:
     """The shipped operators, and those that only a user's reference defines."""
-    own = {name: each.spec for name, each in _users.items() if name not in operators()}
+    own = {name: each.spec for name, each in _registered.items() if name not in operators()}
     return {**operators(), **own}
 
 
-def register_reference(name: str, function: Function, **keys: Any) -> None:
+def register_reference(name: str, function: "Function", **keys: Any) -> None:
     """Say what an operator computes: a custom one, or a builtin that the reference lacks.
 
     `function(inputs, node)` returns the list of outputs, in the types and shapes of
     `node.outputs`. The node also holds the quantization and `operator.custom_options`.
     `keys` are those of vector YAML that `fuzz` must keep, such as `count=2` or `rtol=1e-6`.
     """
-    _users[name] = Registered(name, function, keys)
+    from harness.reference.generate.registered import Registered
+
+    _registered[name] = Registered(name, function, keys)

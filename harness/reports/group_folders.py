@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from harness.cases.export import folder_name
 from harness.checks.result import Result
 from harness.core import atomic, overwrite, reading
-from harness.core.safe_text import clean
+from harness.core.safe_text import clean, folder_name
 from harness.reports import text
 from harness.reports.record import BoardRecord, FailureGroup, Run
 

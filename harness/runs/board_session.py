@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from harness.backends.device import Driver
 from harness.backends.start import start
@@ -11,7 +12,6 @@ from harness.boards.board import Board
 from harness.cases.case import Case
 from harness.cases.trace import Arithmetic
 from harness.checks import verdict
-from harness.checks.check import Checker
 from harness.checks.finding import RigFailure
 from harness.checks.observe.batch import Batch
 from harness.checks.observe.spread import Spread
@@ -19,6 +19,9 @@ from harness.checks.result import Result
 from harness.core.errors import BoardAbsent, RigError
 from harness.reports.record import BoardRecord
 from harness.runs.context import RunContext
+
+if TYPE_CHECKING:
+    from harness.checks.check import Checker
 
 _ERRORS_BEFORE_DOWN = 3
 
@@ -47,7 +50,7 @@ class BoardSession:
         """For a case that has run, this is known even after the board has gone down."""
         return (self._running or self._started())[1].observer.probes.arithmetic(case.graph)
 
-    def _started(self) -> tuple[Driver, Checker]:
+    def _started(self) -> "tuple[Driver, Checker]":
         if self.down is None and self._running is None:
             try:
                 self._running = self._start()
@@ -62,9 +65,11 @@ class BoardSession:
         assert self._running is not None
         return self._running
 
-    def _start(self) -> tuple[Driver, Checker]:
+    def _start(self) -> "tuple[Driver, Checker]":
         context = self._context
         driver = start(self.board, context.settings, wait=context.lock_wait)
+        from harness.checks.check import Checker
+
         info = driver.info
         self.record = replace(
             self.record,

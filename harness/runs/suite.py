@@ -66,10 +66,14 @@ class Suite:
 
     def run(
         self,
-        on_result: Callable[[Result], None],
+        on_result: Callable[[Result], None] = lambda result: None,
         on_samples: Callable[[str, int, int], None] = lambda board, done, total: None,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
-        """Both are called from the boards' own threads. Invalid cases are raised at the end."""
+        """The first two are called from the boards' threads, and `meanwhile` as those start.
+
+        Invalid cases are raised at the end.
+        """
 
         def go_on(board: str, done: int, total: int) -> None:
             if self._stop.is_set():
@@ -83,6 +87,7 @@ class Suite:
         try:
             for thread in threads:
                 thread.start()
+            meanwhile()
             for thread in threads:
                 while thread.is_alive() and not self._stop.is_set():
                     thread.join(0.2)

@@ -52,9 +52,7 @@ class Pricer:
         self._program = program
         self._ignored = range(ignored.start, ignored.end) if ignored else range(0)
         self._prices: dict[tuple[int, int, int], _RunPrice] = {}
-        flash = target.flash and target.flash.model_dump_json()
-        timing = f"{target.core.model_dump_json()} {flash} {target.wait_states}"
-        self._key = cache.digest(program.digest, timing)
+        self._key = cache.digest(program.digest, repr(target))
 
     def cost(self, trace: Trace) -> Cost:
         cost, wait = Cost(), self.target.wait_states

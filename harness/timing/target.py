@@ -1,5 +1,6 @@
 """The core, the flash and the clock that a run is priced as."""
 
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,9 @@ from harness.boards.timing import (
     find_core,
     find_timing,
 )
+from harness.core import cache
 from harness.core.errors import InputError
+from harness.core.yaml.loader import is_file_name
 
 if TYPE_CHECKING:
     from harness.timing.program import ElfProgram
@@ -57,6 +60,11 @@ class TimingTarget:
 
 def timing_target(name: str, clock_hz: int | None = None) -> TimingTarget:
     """`name` is a chip, a bare core or a file. The clock is by default the chip's highest."""
+    find = functools.partial(_target, name, clock_hz)
+    return find() if is_file_name(name) else cache.remembered(find, "timing", name, str(clock_hz))
+
+
+def _target(name: str, clock_hz: int | None) -> TimingTarget:
     timing = find_timing(name)
     if clock_hz and timing.clock and clock_hz > timing.clock:
         raise InputError(

@@ -148,7 +148,7 @@ def test_upstream_supplies_what_the_reference_lacks(upstream, without_sine):
 
 
 def test_a_users_reference_takes_upstreams_place(upstream, monkeypatch):
-    monkeypatch.setattr(registry, "_users", {})
+    monkeypatch.setattr(registry, "_registered", {})
     case = model_case(chain("SIN"))
     registry.register_reference("SIN", lambda inputs, node: [np.sin(inputs[0])])
     assert (check(upstream, "host", case).status) == "passed"

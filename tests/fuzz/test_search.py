@@ -247,7 +247,7 @@ def test_a_fault_of_the_planner_is_found_as_a_vector_with_its_graph(search):
 
 
 def test_a_custom_operator_is_fuzzed_against_its_registered_reference(search, monkeypatch):
-    monkeypatch.setattr(registry, "_users", {})
+    monkeypatch.setattr(registry, "_registered", {})
     registry.register_reference("HALVE", lambda inputs, node: [inputs[0] / 2])
 
     def loses_the_tail(output):

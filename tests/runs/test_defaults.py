@@ -26,7 +26,7 @@ def defaults(pytester, monkeypatch):
     Path("M").symlink_to(shared_model(""))
     too_big = Path("too-big.yaml")
     too_big.write_text(too_big.read_text().replace("../../models", "M"))
-    monkeypatch.setattr("harness.reference.registry._users", {})
+    monkeypatch.setattr("harness.reference.registry._registered", {})
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 

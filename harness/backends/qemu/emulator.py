@@ -46,9 +46,12 @@ def version(arch: InstructionSet = CORTEX_M) -> str:
     return f"QEMU {match[1]}" if match else "QEMU"
 
 
-def check_machine(machine: str, arch: InstructionSet = CORTEX_M) -> None:
+def require(arch: InstructionSet = CORTEX_M) -> None:
     if reason := why_absent(arch):
         raise BoardAbsent(reason)
+
+
+def _check_machine(machine: str, arch: InstructionSet) -> None:
     name = machine.partition(",")[0]  # Its properties may follow.
     if (known := _machines(arch.qemu_program)) and name not in known:
         raise InputError(f"{version(arch)} has no machine {quote(name)}", suggest(name, known))
@@ -145,6 +148,7 @@ class Qemu:
         except RigError as error:
             reason = self.failure(wait=5.0) or error.cause
             self.close()
+            _check_machine(machine, arch)
             raise RigError(reason, f"Its log is {log}.") from error
 
     @property

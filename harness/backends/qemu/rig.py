@@ -27,7 +27,7 @@ class QemuRig(EstimatingRig):
 
     def __init__(self, board: QemuBoard, settings: RigSettings) -> None:
         self._arch = arch_of_image(board.image)
-        emulator.check_machine(board.machine, self._arch)
+        emulator.require(self._arch)
         if board.machine in _HELIUM_MACHINES:
             self.speed = 4e6
         super().__init__(board, settings)

@@ -1,5 +1,6 @@
 """Read a model from a file, and name what the file is when it holds none."""
 
+import functools
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -117,6 +118,7 @@ def _from_array(array: carray.ModelArray) -> Graph:
     return replace(graph, is_in_ram=declaration.is_in_ram, array_notes=tuple(notes))
 
 
+@functools.lru_cache(maxsize=1)
 def _graph(data: bytes, suffix: str) -> Graph:
     limits.MODEL_FILE.check(len(data), "the model")
     if data[4:8] != b"TFL3":

@@ -104,6 +104,18 @@ class Entry:
         operator_plan = OperatorPlan.of(spec, keys.without("name", "op"))
         return case_name(spec, _name(keys)) + suffix, operator_plan
 
+    def listing(self) -> list[tuple[str, Place, Path | None]]:
+        """Validates each combination, and gives its name, its place and any model."""
+
+        def validate() -> list[tuple[str, Place, Path | None]]:
+            return [
+                (name, plan.place, plan.keys.model if isinstance(plan, ModelPlan) else None)
+                for name, plan in map(self.plan, range(self.sweep.count))
+            ]
+
+        names_files = "model" in self.sweep.combination(0)[0]
+        return validate() if names_files else cache.remembered(validate, "listing", self.key)
+
     def build(self, index: int, seed: int) -> Case:
         name, plan = self.plan(index)
         return replace(plan.build(name, seed), source=plan.place.path)

@@ -10,12 +10,12 @@ import numpy as np
 
 from harness.cases.case import Case
 from harness.cases.classifier import real_values, step_of
-from harness.cases.export import folder_name
 from harness.cases.roles import signature_name
 from harness.cases.samples import Column
 from harness.checks.result_parts import KeptOutput, KeptOutputs
 from harness.core import atomic, limits
 from harness.core.errors import InputError
+from harness.core.safe_text import folder_name
 from harness.model.graph import Array
 
 _VALUES_IN_A_RESULT = 1 << 14

@@ -2,28 +2,19 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from harness.backends.device import DeviceInfo
 from harness.cases.case import Case
 from harness.checks.diagnose import advice, fresh, layer
 from harness.checks.diagnose.expected_file import ExpectedFile
-from harness.checks.finding import CannotRun, Failure, Mismatch, Predicted
+from harness.checks.finding import CannotRun, Diagnosis, Failure, Mismatch, Predicted
 from harness.checks.observe.observer import Observer
 from harness.checks.preflight import beyond_tflm, lacking_operators, missing_operators
 from harness.core.errors import HilError, Unsupported
 from harness.model import compression, memory_plan
 from harness.reference.spec import KnownBug
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    text: str = ""
-    bugs: tuple[str, ...] = ()
-    """The known bugs that were shown to be the cause."""
-    ops: tuple[str, ...] | None = None
-    """The operators at fault, if the failure was traced."""
 
 
 def diagnose(

@@ -12,10 +12,9 @@ from harness.boards.timing import find_timing
 from harness.cases.case import Case
 from harness.checks.result import Figures
 from harness.checks.result_parts import TflmFigures
-from harness.costs.predict import Predictor
+from harness.costs.predict import Predictor, ram_of, range_of
 from harness.costs.table import read_table, table_for
-from harness.estimate.chips import ram_of, range_of
-from harness.estimate.hints import Hints
+from harness.estimate.hint import Hint
 from harness.timing.program import read_program
 from harness.timing.target import TimingTarget, timing_target
 
@@ -52,6 +51,11 @@ def predicted(case: Case, info: DeviceInfo, board: Board, with_hints: bool) -> T
     if table is None:
         return None
     it = Predictor(case.graph, len(case.model)).predict(table, target)
+    hints: tuple[Hint, ...] = ()
+    if with_hints:
+        from harness.estimate.hints import Hints
+
+        hints = Hints(case.graph).on(it, table, target)
     clock_hz = target.clock_hz if target else info.clock_hz or board.clock
     return TflmFigures(
         "predicted",
@@ -71,7 +75,7 @@ def predicted(case: Case, info: DeviceInfo, board: Board, with_hints: bool) -> T
         unknown=it.unknown,
         layer_cycles=tuple(layer.cycles for layer in it.layers),
         layer_flash_cycles=tuple(layer.flash_cycles for layer in it.layers if it.flash_cycles),
-        hints=Hints(case.graph).on(it, table, target) if with_hints else (),
+        hints=hints,
     )
 
 

@@ -4,7 +4,6 @@ from itertools import islice
 
 from harness.backends.device import Driver, Job
 from harness.cases.trace import Arithmetic, traces
-from harness.cases.vectors.operator import operator_case
 from harness.checks.compare.bugs import applicable
 from harness.checks.observe.jobs import run_samples
 from harness.core.errors import Crashed, DeviceError, MemoryDamaged
@@ -68,6 +67,8 @@ class Probes:
         return any(self._answer(example) is not None for example in examples)
 
     def _reproduces(self, bug: KnownBug, op: str) -> bool:
+        from harness.cases.vectors.operator import operator_case
+
         assert bug.reproducer
         case = operator_case(op, bug.name, bug.reproducer.keys)
         try:

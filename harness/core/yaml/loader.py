@@ -10,7 +10,6 @@ from pydantic_core import ErrorDetails
 
 from harness.core.errors import InputError
 from harness.core.names import quote, suggest
-from harness.core.yaml.parser import parse
 from harness.core.yaml.tree import Map, Place, Seq
 
 M = TypeVar("M", bound=BaseModel)
@@ -35,8 +34,15 @@ _WANTED = {
 }
 
 
+def is_file_name(name: str) -> bool:
+    """As against the name of a shipped board or timing."""
+    return name.lower().endswith(SUFFIXES) or "/" in name or "\\" in name
+
+
 def load(path: Path, example: str) -> Map:
     """The file's top mapping, less its `format`. `example` shows how such a file starts."""
+    from harness.core.yaml.parser import parse
+
     document = parse(path)
     if not isinstance(document, Map):
         found = "is empty" if document is None else "is not a mapping of keys to values"

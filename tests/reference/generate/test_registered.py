@@ -14,7 +14,7 @@ HALVE = "op: HALVE\ncases:\n  - {name: a, dtype: float32, shape: [8]}\n"
 
 @pytest.fixture(autouse=True)
 def _no_references(monkeypatch):
-    monkeypatch.setattr(registry, "_users", {})
+    monkeypatch.setattr(registry, "_registered", {})
 
 
 def test_vector_yaml_takes_a_custom_operator_once_it_has_a_reference(tmp_path):

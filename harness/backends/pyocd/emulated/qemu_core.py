@@ -17,7 +17,7 @@ _GDB_XPSR = 25
 class QemuCore:
     def __init__(self, board: PyocdBoard, settings: RigSettings) -> None:
         self.log = settings.log_dir / f"{board.name}.qemu.log"
-        emulator.check_machine(str(board.machine))
+        emulator.require()
         self.serial_number = uuid.uuid4().hex
         self._qemu = emulator.Qemu(str(board.machine), self.log)
         self._gdb = self._qemu.gdb
