@@ -99,13 +99,14 @@ def describe_exit(code: int) -> str:
 
 @cache
 def use_one_blas_thread() -> None:
-    """Call it before boards run side by side.
+    """Call it before boards run side by side. It costs least before NumPy is imported.
 
     On Linux `spawn` forks. That ends OpenBLAS's own threads, and a matrix product that was
     waiting for them would wait for ever.
     """
-    if sys.platform == "linux":
-        import numpy  # noqa: F401 - only a library that is loaded can be limited
+    if sys.platform == "linux" and "numpy" not in sys.modules:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    elif sys.platform == "linux":
         from threadpoolctl import threadpool_limits
 
         threadpool_limits(1, user_api="blas")

@@ -14,6 +14,7 @@ from typing import Annotated
 
 import typer
 
+from harness.backends.process import use_one_blas_thread
 from harness.cli.options import Reporting
 from harness.core.errors import HilError
 from harness.core.safe_text import clean
@@ -99,9 +100,9 @@ def _run() -> None:
 def main() -> None:
     # Imports make many objects and no garbage, and the collector would walk them again and again.
     gc.set_threshold(200_000)
-    # Both libraries would spend a good part of a short run on what we do not use.
+    # pydantic would search every installed package for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    use_one_blas_thread()
     for number in TERMINATING:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _terminate)

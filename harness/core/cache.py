@@ -131,7 +131,7 @@ class _Database:
 
 def _environment() -> list[object]:
     specs = map(importlib.util.find_spec, _LIBRARIES)
-    libraries = [_state(spec.origin) for spec in specs if spec and spec.origin]
+    libraries = [file_state(spec.origin) for spec in specs if spec and spec.origin]
     # NumPy picks its float routines by the processor, and a home folder may be shared.
     return [_own_files(), libraries, sys.version, platform.node()]
 
@@ -139,7 +139,7 @@ def _environment() -> list[object]:
 def _own_files() -> list[_FileState]:
     """Our Python, and the shipped boards, timings and cost tables."""
     return sorted(
-        _state(f"{place}/{name}")
+        file_state(f"{place}/{name}")
         for top in (Path(__file__).parent.parent, shipped.BOARDS)
         for place, _, names in os.walk(top)
         for name in names
@@ -147,7 +147,7 @@ def _own_files() -> list[_FileState]:
     )
 
 
-def _state(file: str) -> _FileState:
+def file_state(file: str) -> _FileState:
     """An archive can bring new contents under an old `st_mtime`, but not an old `st_ctime`."""
     status = os.stat(file)  # noqa: PTH116 - hundreds of paths would slow the start
     return file, status.st_size, status.st_mtime, status.st_ctime

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness.backends.process import describe_exit, spawn, stop
 from harness.backends.qemu.gdb import GdbClient
+from harness.core import cache
 from harness.core.errors import BoardAbsent, InputError, RigError
 from harness.core.names import quote, suggest
 from harness.toolchain.arch.base import InstructionSet
@@ -22,6 +23,7 @@ ICOUNT_SHIFT = 7
 """Each instruction takes 2**7 ns: over two ticks of any timer used, so rounding is exact."""
 
 _WRITE_SECONDS = 30.0
+_LARGEST_SCRIPT = 1 << 20
 
 
 def why_absent(arch: InstructionSet = CORTEX_M) -> str | None:
@@ -41,7 +43,16 @@ def why_absent(arch: InstructionSet = CORTEX_M) -> str | None:
 @functools.cache
 def version(arch: InstructionSet = CORTEX_M) -> str:
     """Such as "QEMU 7.2.22"."""
-    banner = subprocess.run([arch.qemu_program, "--version"], capture_output=True, text=True).stdout
+
+    def ask() -> str:
+        return subprocess.run(
+            [arch.qemu_program, "--version"], capture_output=True, text=True
+        ).stdout
+
+    # A script or a launcher of that name may start another QEMU tomorrow.
+    file = Path(shutil.which(arch.qemu_program) or "").resolve()
+    is_qemu = file.name == arch.qemu_program and file.stat().st_size > _LARGEST_SCRIPT
+    banner = cache.remembered(ask, "qemu", str(cache.file_state(str(file)))) if is_qemu else ask()
     match = re.search(r"version (\S+)", banner)
     return f"QEMU {match[1]}" if match else "QEMU"
 

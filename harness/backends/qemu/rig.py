@@ -23,7 +23,7 @@ _HELIUM_MACHINES = ("mps3-an547",)
 class QemuRig(EstimatingRig):
     """Each `connect` starts a new process, so nothing that a crash did can linger."""
 
-    direct_from = 1024
+    direct_from = 100
 
     def __init__(self, board: QemuBoard, settings: RigSettings) -> None:
         self._arch = arch_of_image(board.image)
