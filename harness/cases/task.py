@@ -27,7 +27,7 @@ class FloatModel:
 
     @classmethod
     def beside(cls, quantized: Graph, graph: Graph, path: str | os.PathLike[str]) -> "FloatModel":
-        if any(t.quantization and t.dtype == "int8" for t in graph.main.tensors if t.data is None):
+        if any(t.quantization and "int" in t.dtype for sub in graph.subgraphs for t in sub.tensors):
             raise InputError(
                 "this model is quantized, so it is no float original",
                 "Convert the same model without `optimizations`. "

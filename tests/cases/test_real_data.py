@@ -1,6 +1,7 @@
 """Input as the firmware treats it, from files as people have them."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -257,3 +258,16 @@ def test_a_detection_makes_a_sequence_with_its_events_in_frames(tmp_path, limit,
 def test_a_float_original_must_be_float_and_take_the_same_data(against, words):
     with pytest.raises(InputError, match=words):
         model_case(FILES / "digits_int8.tflite", against=FILES / f"{against}.tflite")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        (Path(__file__).parents[1] / "converter" / "cnn_16x8.tflite").read_bytes(),
+        model_of(Tensor("uint8", (1, 2), HALVES)),
+    ],
+    ids=["16x8", "uint8"],
+)
+def test_no_quantized_model_passes_for_its_own_float_original(model):
+    with pytest.raises(InputError, match="is quantized"):
+        model_case(model, against=model)
