@@ -30,12 +30,24 @@ def blame(place: object) -> Iterator[None]:
 
 
 def _missing(path: Path) -> InputError:
-    try:
-        close = nearest(path.name, (entry.name for entry in path.parent.iterdir()))
-    except (OSError, ValueError):
-        close = None
-    hint = f"Did you mean {path.with_name(close)}?" if close else "Check the path."
+    hint = "Check the path."
+    with contextlib.suppress(OSError, ValueError):
+        if path.is_symlink():
+            hint = f"It is a link to {path.readlink()}, which is not there."
+        elif not path.parent.exists():
+            hint = f"Check the path: there is no folder {path.parent}."
+        elif close := _nearest_file(path):
+            hint = f"Did you mean {path.with_name(close)}?"
     return InputError(f"{path}: no such file", hint)
+
+
+def _nearest_file(path: Path) -> str | None:
+    """By the stem first, since a long suffix such as `.tflite` makes any two names alike."""
+    entries = list(path.parent.iterdir())
+    alike = [entry.name for entry in entries if nearest(path.stem, [entry.stem])]
+    return nearest(path.name, alike) or min(
+        (entry.name for entry in entries if entry.stem == path.name), default=None
+    )
 
 
 @contextlib.contextmanager
