@@ -31,6 +31,8 @@ Pairs: TypeAlias = Mapping[Any, int | str]
 
 STEPS = 8
 """Of a random sequence."""
+_TABLE_TYPES = ("int8", "uint8", "int16", "uint16")
+"""Those with few enough values to be requantized by a table."""
 
 
 def feedback_case(
@@ -135,7 +137,7 @@ def _resolved(graph: Graph, pairs: Pairs) -> tuple[Feedback, ...]:
         if place in found:
             raise InputError(f"`feedback` feeds input {place} twice", "Give it one output.")
         is_same = source.quantization == target.quantization
-        has_table = source.quantization and target.quantization and source.dtype != "int32"
+        has_table = source.quantization and target.quantization and source.dtype in _TABLE_TYPES
         if (source.dtype, source.size) != (target.dtype, target.size) or not (is_same or has_table):
             raise InputError(
                 f"`feedback` leads output {output}, {source}, to input {place}, {target}",

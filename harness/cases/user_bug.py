@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from harness.core.fields import Keys, Text, lower, spelling
+from harness.core.fields import Keys, Text, lower, no_truth_value
 
 
 class UserBug(Keys):
@@ -17,7 +17,7 @@ class UserBug(Keys):
     ] = "values"
     """Wrong values; a fault, a hang or damaged memory; running a model that must be refused; or,
     on one board, not running this one."""
-    max_error: Annotated[float, Field(ge=0), BeforeValidator(spelling)] | None = None
+    max_error: Annotated[float, Field(ge=0), BeforeValidator(no_truth_value)] | None = None
     """The largest difference from an expected value that it excuses. By default, one step of
     rounding. `inf` excuses any, and NaN too."""
 

@@ -60,6 +60,11 @@ def spelling(value: Any) -> Any:
     return str(value).lower() if isinstance(value, int | float) else value
 
 
+def no_truth_value(value: Any) -> Any:
+    """pydantic would take `true` for the number 1."""
+    return spelling(value) if isinstance(value, bool) else value
+
+
 def lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 

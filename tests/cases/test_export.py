@@ -47,7 +47,7 @@ def test_a_case_of_every_shipped_entry_replays_exactly(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("allowance", [0.0, 1e-7, 1.0])
 def test_samples_and_gates_replay(tmp_path, allowance):
-    own = {"tflm": UserBug(reason="no: 1e5")}
+    own = {"tflm": UserBug(reason="no: 1e5"), "host": UserBug(reason="NaN", max_error=np.inf)}
     gates = (1e-5, 0.25, 1000, 4096, allowance, tuple(bug_names()[:2]), own)
     case = model_case(MODEL, samples=3, sequence=True, name="1e5")
     case = replace(case, **dict(zip(GATES, gates, strict=True)))

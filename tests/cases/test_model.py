@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from harness.cases.feedback import feedback_case
 from harness.cases.model import model_case
 from harness.core.errors import InputError
-from harness.model.graph import Tensor
+from harness.model.graph import Quantization, Tensor
 from tests.cases.models import HALVES, MODEL, model_of, save
 from tests.support import shared_model
 
@@ -94,3 +95,10 @@ def test_upstream_s_own_csv_files_are_read_value_for_value():
         for path, array in zip(inputs + expect, sample.inputs + sample.expected, strict=True):
             assert array.ravel().tolist() == np.loadtxt(path, int, delimiter=",").ravel().tolist()
         assert case.notes == ()
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_wide_state_with_two_scales_cannot_be_fed_back(dtype):
+    model = model_of(Tensor(dtype, (2,), HALVES), Tensor(dtype, (2,), Quantization((1.0,), (0,))))
+    with pytest.raises(InputError, match="leads output 0"):
+        feedback_case(model, {0: 1})

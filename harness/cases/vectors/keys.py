@@ -32,6 +32,7 @@ from harness.core.fields import (
     Size,
     Text,
     lower,
+    no_truth_value,
     spelling,
 )
 from harness.core.names import quote, unknown
@@ -44,7 +45,9 @@ from harness.reference.generate.graphs import GraphKind
 from harness.reference.registry import operators
 
 Refused: TypeAlias = Annotated[Literal["refused"], BeforeValidator(lower)]
-Tolerance: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(spelling)]
+Tolerance: TypeAlias = Annotated[
+    float, Field(ge=0, allow_inf_nan=False), BeforeValidator(no_truth_value)
+]
 _NO_BOARDS = ("tflm", "builtin", "reference", "cmsis-nn", "tuned")
 
 
@@ -241,6 +244,13 @@ class TaskKeys(Verdict):
         if share is not None and share > 1:
             raise ValueError("is over 100%\nGive an accuracy that can be met.")
         return share
+
+    @field_validator("max_missed")
+    @classmethod
+    def _is_a_count_or_a_share(cls, limit: float | None) -> float | None:
+        if isinstance(limit, float) and limit > 1:
+            raise ValueError("is over 100%\nGive a whole number of events, or a share such as 5%.")
+        return limit
 
     def as_sequence(self, sequence: bool | None) -> bool | None:
         """What the key `sequence` comes to, beside these."""
