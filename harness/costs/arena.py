@@ -49,7 +49,6 @@ class PeakBuffer:
 @dataclass(frozen=True)
 class ArenaPlan:
     bytes: int
-    persistent_bytes: int
     peak_layer: int
     """The layer of the main subgraph during which the most is alive."""
     at_peak: tuple[PeakBuffer, ...]
@@ -95,7 +94,7 @@ def plan_arena(graph: Graph, layers: Sequence[Sequence[LayerMemory]], base: int)
     for node, layer in zip(reversed(graph.nodes), reversed(flat), strict=True):
         needs.append(aligned(listed + _preparing_bytes(node)) + aligned(loaded))
         loaded -= layer.prepared
-    return ArenaPlan(aligned(max(needs)), persistent, *_peak(buffers, starts))
+    return ArenaPlan(aligned(max(needs)), *_peak(buffers, starts))
 
 
 def tensor_offsets(graph: Graph, layers: Sequence[Sequence[LayerMemory]]) -> dict[int, int]:

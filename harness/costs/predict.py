@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from harness.core.errors import InputError
 from harness.costs.arena import ArenaPlan, LayerMemory, aligned, plan_arena, tensor_offsets
@@ -14,9 +13,6 @@ from harness.costs.terms import CONSTANT, Terms
 from harness.model.graph import Graph, Node
 from harness.timing.error_range import ErrorRange, error_range
 from harness.timing.target import TimingTarget
-
-if TYPE_CHECKING:
-    from harness.timing.target import TimingTarget
 
 _LEAST_ERROR = 0.03
 """A model's own values take other branches than the sweep's."""

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from harness.costs.arena import LayerMemory, plan_arena
+from harness.costs.arena import LayerMemory, graph_bytes, plan_arena
 from harness.costs.predict import Predictor
 from harness.model import memory_plan
 from harness.model.builder import Builder
@@ -19,7 +19,7 @@ def chain(*sizes):
 
 def shared_bytes(graph, *layers):
     plan = plan_arena(graph, [layers or [LayerMemory()] * len(graph.nodes)], 0)
-    return (plan.bytes - plan.persistent_bytes) // 16 * 16
+    return (plan.bytes - graph_bytes(graph)) // 16 * 16
 
 
 def test_a_tensor_takes_the_place_of_one_that_is_no_longer_needed():
