@@ -14,7 +14,7 @@ from harness.boards.matrix import MatrixFile
 from harness.boards.timing import FlashAccess, FlashCache, Timing
 from harness.cases.load import load_cases
 from harness.cases.user_bug import UserBug
-from harness.cases.vectors.keys import DetectionKeys, ModelKeys, OperatorKeys, Verdict
+from harness.cases.vectors.keys import CaseKeys, DetectionKeys, ModelKeys, OperatorKeys
 from harness.cli.main import application
 from harness.core.fields import Keys
 from harness.reference.generate.params import Params
@@ -97,11 +97,11 @@ def _keys() -> Iterator[str]:
     yield "# YAML keys"
     yield "[File formats](../file-formats.md) shows the files that hold them."
     sections = {
-        "Any case": _keys_table(Verdict),
+        "Any case": _keys_table(CaseKeys),
         "A bug of your own, in `known`": _keys_table(UserBug),
-        "A case with a model": _keys_table(ModelKeys, Verdict),
+        "A case with a model": _keys_table(ModelKeys, CaseKeys),
         "Its `detection`": _keys_table(DetectionKeys),
-        "A case with an operator": _keys_table(OperatorKeys, Verdict),
+        "A case with an operator": _keys_table(OperatorKeys, CaseKeys),
         "A board": _board_keys(),
         "A matrix": _keys_table(MatrixFile),
         "A timing file": _keys_table(Timing),

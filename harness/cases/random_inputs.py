@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from harness.cases.readers.ranges import is_quantized, quantized_input, real_range
+from harness.cases.readers.ranges import quantized_input, real_range
 from harness.cases.samples import Column, DataSet, check_amount, check_type
 from harness.core import limits
 from harness.core.errors import InputError
@@ -40,7 +40,7 @@ def _draw(tensor: Tensor, quantized: Tensor | None, stream: Stream) -> Array:
         return stream.uniform(least, most, tensor.shape).astype(dtype)
     if dtype.kind == "b":
         low, high = 0, 1
-    elif dtype.itemsize <= 2 or (dtype.itemsize == 4 and is_quantized(tensor)):
+    elif dtype.itemsize <= 2 or (dtype.itemsize == 4 and tensor.is_quantized):
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     else:
         low, high = 0, 3  # A wide integer without a scale is mostly an index or a length.

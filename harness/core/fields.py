@@ -107,16 +107,20 @@ def _parsed(parse: Callable[[str], Any]) -> BeforeValidator:
     return BeforeValidator(read)
 
 
-_NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
+NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
 _PERCENT = WithJsonSchema({"anyOf": [{"type": "string", "pattern": r"^[\d.]+\s*%$"}, {"const": 0}]})
 
 BARE_ITEM = Field(json_schema_extra={"x-one-or-more": True})
 """Tells the schema that a validator takes one item in place of the list."""
 
 OneOrMore: TypeAlias = Annotated[tuple[T, ...], BeforeValidator(_as_list), BARE_ITEM]
-Text: TypeAlias = Annotated[str, Field(min_length=1), BeforeValidator(spelling), _NUMBER_OR_TEXT]
+Text: TypeAlias = Annotated[str, Field(min_length=1), BeforeValidator(spelling), NUMBER_OR_TEXT]
 FilePath: TypeAlias = Annotated[Path, BeforeValidator(_path), WithJsonSchema({"type": "string"})]
-Size: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_size), _NUMBER_OR_TEXT]
-Count: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_count), _NUMBER_OR_TEXT]
-Hertz: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_frequency), _NUMBER_OR_TEXT]
+Size: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_size), NUMBER_OR_TEXT]
+Count: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_count), NUMBER_OR_TEXT]
+Hertz: TypeAlias = Annotated[int, Field(gt=0), _parsed(sizes.parse_frequency), NUMBER_OR_TEXT]
 Fraction: TypeAlias = Annotated[float, Field(ge=0), _parsed(sizes.parse_percent), _PERCENT]
+Real: TypeAlias = Annotated[float, _parsed(sizes.parse_real), NUMBER_OR_TEXT]
+Milliseconds: TypeAlias = Annotated[
+    float, Field(gt=0, allow_inf_nan=False), _parsed(sizes.parse_milliseconds), NUMBER_OR_TEXT
+]

@@ -1,4 +1,4 @@
-"""Sizes, counts and percentages as people write them."""
+"""Sizes, counts, times and other numbers as people write them."""
 
 import contextlib
 import math
@@ -51,6 +51,18 @@ def parse_milliseconds(text: str) -> float:
             if math.isfinite(time := float(match[1]) * {"s": 1000, "ms": 1}.get(unit, 1e-3)):
                 return time
     raise InputError(f"{quote(text)} is not a time", "Write it as 100, 2.5 ms or 500 us.")
+
+
+def parse_real(text: str) -> float:
+    """From `0.5`, `-1e-3` or `1/255`."""
+    above, slash, below = text.replace("\u2212", "-").partition("/")
+    try:
+        value = float(above) / float(below if slash else 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{quote(text)} is not a number", "Write it as 0.5, -1e-3 or 1/255.")
+    return value
 
 
 def parse_percent(text: str) -> float:

@@ -9,7 +9,6 @@ import jinja2
 import numpy as np
 
 from harness.cases.case import Case
-from harness.cases.readers.ranges import is_quantized
 from harness.cases.roles import names_of
 from harness.core.overwrite import FileKind
 from harness.export import c_text
@@ -118,7 +117,7 @@ def _io_tensors(
             size=values[0].size,
             values=values,
         )
-        if tensor.quantization and is_quantized(tensor):
+        if tensor.quantization and tensor.is_quantized:
             limit = tensor.dtype.upper()
             each = replace(
                 each,

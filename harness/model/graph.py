@@ -78,6 +78,13 @@ class Tensor:
     def is_dynamic(self) -> bool:
         return -1 in (self.signature or ())
 
+    @property
+    def is_quantized(self) -> bool:
+        """Whether it holds integers with one usable scale for the whole tensor."""
+        found = self.quantization
+        has_one_scale = found is not None and len(found.scales) == 1 and 0 < found.scale < math.inf
+        return has_one_scale and "int" in self.dtype
+
     def __str__(self) -> str:
         return describe(self.dtype, self.shape)
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from harness.cases.case import Case, Sample
-from harness.cases.readers.ranges import is_quantized
 from harness.cases.task import FloatModel
 from harness.cases.trace import Arithmetic, traces
 from harness.model.graph import Array
@@ -157,7 +156,7 @@ def _parts(case: Case, original: FloatModel, pairs: LayerPairs) -> dict[int, Qua
             ]
             owners[index] = owners[alike[0]] if len(alike) == 1 and not weights else position
     for index, owner in owners.items():
-        if index in pairs.tensors and is_quantized(tensor := main.tensors[index]):
+        if index in pairs.tensors and (tensor := main.tensors[index]).is_quantized:
             parts.setdefault(owner, QuantizedPart()).values.setdefault(pairs.tensors[index], tensor)
     return parts
 

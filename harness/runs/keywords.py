@@ -15,7 +15,7 @@ from harness.cases.model import Data
 from harness.cases.vectors.keys import ModelKeys, TaskKeys
 from harness.core.errors import InputError
 from harness.core.names import unknown
-from harness.core.reals import parse_real
+from harness.core.sizes import parse_real
 
 _KEYS = sorted({*ModelKeys.model_fields, "name"} - {"model"})
 _SHARES = ("min_accuracy", "max_accuracy_drop", "allowance")

@@ -89,7 +89,7 @@ def _accuracy(text: str) -> float:
 
 
 def _real(text: str) -> float:
-    from harness.core.reals import parse_real
+    from harness.core.sizes import parse_real
 
     return parse_real(text)
 

@@ -9,7 +9,6 @@ import numpy as np
 from harness.cases.classifier import real_values
 from harness.cases.logs.outputs import field_of
 from harness.cases.logs.written import Written
-from harness.cases.readers.ranges import is_quantized
 from harness.model.graph import Array, Tensor
 
 _MOST_CHANNELS = 16
@@ -43,7 +42,7 @@ class _Values:
 
     def __init__(self, tensor: Tensor, data: Array, real: Array) -> None:
         self._dtype, self._data, self._real = tensor.dtype, data, real
-        quantization = tensor.quantization if is_quantized(tensor) else None
+        quantization = tensor.quantization if tensor.is_quantized else None
         self._is_quantized = quantization is not None
         self._scale = quantization.scale if quantization else 1.0
         self._zero = quantization.zero_point if quantization else 0

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.cases.readers.ranges import is_quantized
 from harness.model.graph import Array, Tensor
 
 _FLOAT_SHARE = 2e-4
@@ -34,7 +33,7 @@ def readings(tensor: Tensor, stored: Array, precision: float) -> Iterator[Readin
         yield Reading(cause, misread)
     else:
         misread, cause = values, ""
-    if not (tensor.quantization and is_quantized(tensor)):
+    if not (tensor.quantization and tensor.is_quantized):
         return
     scale, zero = tensor.quantization.scale, tensor.quantization.zero_point
     tolerance = precision + scale / 16
@@ -62,7 +61,7 @@ def field_of(dtype: str) -> str:
 
 def right_reading(tensor: Tensor) -> str:
     value = f"output->data.{field_of(tensor.dtype)}[i]"
-    if not (tensor.quantization and is_quantized(tensor)):
+    if not (tensor.quantization and tensor.is_quantized):
         return f"{tensor.dtype}_t y = {value};"
     scale, zero = tensor.quantization.scale, tensor.quantization.zero_point
     return f"float y = ({value} {'+' if zero < 0 else '-'} {abs(zero)}) * {scale:#.9g}f;"

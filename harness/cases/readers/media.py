@@ -6,7 +6,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
-from harness.cases.readers.ranges import is_quantized, real_range
+from harness.cases.readers.ranges import real_range
 from harness.cases.readers.values import (
     Scaling,
     TargetTensor,
@@ -122,7 +122,7 @@ def read_sound(file: IO[bytes], target: TargetTensor) -> Array:
         values = values[:, 0]
     if values.size != target.tensor.size:
         raise InputError("the sound is truncated", _SAVE_AGAIN)
-    if target.tensor.dtype == "int16" and not is_quantized(target.tensor) and not target.scaling:
+    if target.tensor.dtype == "int16" and not target.tensor.is_quantized and not target.scaling:
         values = np.where(values == _FULL_SCALE, _FULL_SCALE - 1, np.rint(values))
     return _stored(values, target, "samples", (-_FULL_SCALE, _FULL_SCALE - 1), _FULL_SCALE)
 

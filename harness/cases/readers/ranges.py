@@ -22,12 +22,6 @@ _USUAL = (
 )
 
 
-def is_quantized(tensor: Tensor) -> bool:
-    found = tensor.quantization
-    has_one_scale = found is not None and len(found.scales) == 1 and 0 < found.scale < math.inf
-    return has_one_scale and "int" in tensor.dtype
-
-
 def ends_of(dtype: str) -> tuple[int, int]:
     return int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
 
@@ -35,7 +29,7 @@ def ends_of(dtype: str) -> tuple[int, int]:
 def real_range(tensor: Tensor) -> tuple[float, float]:
     """Of an integer tensor."""
     low, high = ends_of(tensor.dtype)
-    if not (tensor.quantization and is_quantized(tensor)):
+    if not (tensor.quantization and tensor.is_quantized):
         return low, high
     scale, zero_point = tensor.quantization.scale, tensor.quantization.zero_point
     return (low - zero_point) * scale, (high - zero_point) * scale
@@ -67,7 +61,7 @@ def quantized_input(graph: Graph, place: int) -> Tensor | None:
                 if operator.name not in _MOVES:
                     break
     tensor = main.tensors[index]
-    return tensor if is_quantized(tensor) and tensor.dtype != "int4" else None
+    return tensor if tensor.is_quantized and tensor.dtype != "int4" else None
 
 
 def percent(share: float) -> str:

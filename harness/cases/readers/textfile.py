@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from harness.cases.readers.ranges import is_quantized, quantize
+from harness.cases.readers.ranges import quantize
 from harness.cases.readers.table import Row, Table, TooWide, counts_up, read_table
 from harness.cases.readers.values import TargetTensor, WrongSize, squeezed, store
 from harness.core import limits
@@ -50,7 +50,7 @@ def read_text(lines: list[str], target: TargetTensor) -> Iterator[Array]:
     step = len(rows) // count * max(1, _CELLS_AT_ONCE // tensor.size)
     parts = [rows[start : start + step] for start in range(0, len(rows), step)]
     are_whole = "float" not in tensor.dtype and all(map(_fit_int64, parts))
-    may_be_stored = not are_whole and is_quantized(tensor) and not target.scaling
+    may_be_stored = not are_whole and tensor.is_quantized and not target.scaling
     are_stored = may_be_stored and _are_stored((_numbers(part, False) for part in parts), target)
     for part in parts:
         values = _numbers(part, are_whole).reshape(-1, *tensor.shape)

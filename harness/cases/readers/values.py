@@ -10,7 +10,7 @@ import numpy as np
 from harness.cases.classifier import real_values
 from harness.cases.logs.written import Written
 from harness.cases.readers.npyfile import Numbers
-from harness.cases.readers.ranges import RangeSum, ends_of, is_quantized, quantize, real_range
+from harness.cases.readers.ranges import RangeSum, ends_of, quantize, real_range
 from harness.cases.samples import Column
 from harness.core import limits
 from harness.core.errors import InputError
@@ -175,7 +175,7 @@ def store(
         )
         return stored
     low, high = (0, 1) if tensor.dtype == "bool" else ends_of(tensor.dtype)
-    if values.dtype.kind == "f" and is_quantized(tensor):
+    if values.dtype.kind == "f" and tensor.is_quantized:
         assert tensor.quantization
         stored, fits = quantize(values, tensor)
         span = "{:.6g} to {:.6g}".format(*real_range(tensor))
@@ -203,7 +203,7 @@ def store(
         f"is out of range: {target} takes {low} to {high}",
         "Integers are taken as stored values. To have real values quantized, give floats, "
         "or for an input --input-scale, such as 1/255 or 1."
-        if is_quantized(tensor)
+        if tensor.is_quantized
         else "Correct the value.",
     )
     return values.astype(tensor.dtype, order="C")

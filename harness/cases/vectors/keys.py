@@ -11,7 +11,6 @@ from pydantic import (
     Field,
     StrictInt,
     ValidatorFunctionWrapHandler,
-    WithJsonSchema,
     WrapValidator,
     field_validator,
 )
@@ -24,11 +23,14 @@ from harness.cases.user_bug import UserBug
 from harness.core import limits, sizes
 from harness.core.errors import InputError
 from harness.core.fields import (
+    NUMBER_OR_TEXT,
     Count,
     FilePath,
     Fraction,
     Keys,
+    Milliseconds,
     OneOrMore,
+    Real,
     Size,
     Text,
     lower,
@@ -36,8 +38,6 @@ from harness.core.fields import (
     spelling,
 )
 from harness.core.names import quote, unknown
-from harness.core.reals import parse_real
-from harness.core.sizes import parse_milliseconds
 from harness.core.yaml import loader
 from harness.core.yaml.tree import Map
 from harness.reference.generate.alter import Alter
@@ -49,31 +49,10 @@ Tolerance: TypeAlias = Annotated[
     float, Field(ge=0, allow_inf_nan=False), BeforeValidator(no_truth_value)
 ]
 _NO_BOARDS = ("tflm", "builtin", "reference", "cmsis-nn", "tuned")
-
-
-def _milliseconds(value: Any) -> Any:
-    try:
-        return parse_milliseconds(text) if isinstance(text := spelling(value), str) else value
-    except InputError as error:
-        raise ValueError(str(error)) from None
-
-
-def _real(value: Any) -> Any:
-    try:
-        return parse_real(text) if isinstance(text := spelling(value), str) else value
-    except InputError as error:
-        raise ValueError(str(error)) from None
-
-
-_NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
-Real: TypeAlias = Annotated[float, BeforeValidator(_real), _NUMBER_OR_TEXT]
 Factors: TypeAlias = OneOrMore[Real]
-Milliseconds: TypeAlias = Annotated[
-    float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_milliseconds), _NUMBER_OR_TEXT
-]
 
 
-class Verdict(Keys):
+class CaseKeys(Keys):
     """How any case is judged."""
 
     atol: Tolerance = 0.0
@@ -157,7 +136,7 @@ class Verdict(Keys):
         )
 
 
-class OperatorKeys(Verdict):
+class OperatorKeys(CaseKeys):
     expect: Refused | None = None
     """`refused`: the case passes only if the engine rejects the model."""
     alter: Alter | None = None
@@ -209,7 +188,7 @@ class DetectionKeys(Keys):
         return Events.of(seconds, self.frame_ms, self.threshold, place, len(case.samples))
 
 
-class TaskKeys(Verdict):
+class TaskKeys(CaseKeys):
     """How well a model must do its task."""
 
     min_accuracy: Fraction | None = None
@@ -223,7 +202,7 @@ class TaskKeys(Verdict):
     detection: DetectionKeys | None = None
     """`events`, `frame_ms`, `threshold` and `score`: count detections. It implies `sequence`."""
     max_missed: (
-        Annotated[StrictInt | float, Field(ge=0), BeforeValidator(_count_or_share), _NUMBER_OR_TEXT]
+        Annotated[StrictInt | float, Field(ge=0), BeforeValidator(_count_or_share), NUMBER_OR_TEXT]
         | None
     ) = None
     """Fail if more events have no detection: a count, or a share such as 5%."""
