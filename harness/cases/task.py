@@ -27,7 +27,8 @@ class FloatModel:
 
     @classmethod
     def beside(cls, quantized: Graph, graph: Graph, path: str | os.PathLike[str]) -> "FloatModel":
-        if any(t.quantization and "int" in t.dtype for sub in graph.subgraphs for t in sub.tensors):
+        integers = [t for sub in graph.subgraphs for t in sub.tensors if "int" in t.dtype]
+        if any(t.quantization and t.quantization.scale for t in integers):
             raise InputError(
                 "this model is quantized, so it is no float original",
                 "Convert the same model without `optimizations`. "

@@ -271,3 +271,8 @@ def test_a_float_original_must_be_float_and_take_the_same_data(against, words):
 def test_no_quantized_model_passes_for_its_own_float_original(model):
     with pytest.raises(InputError, match="is quantized"):
         model_case(model, against=model)
+
+
+def test_a_scale_of_zero_does_not_make_a_float_original_quantized():
+    model = model_of(Tensor("float32", (2,)), Tensor("int32", (2,), Quantization((0.0,), (0,))))
+    assert model_case(model, against=model).against.inputs == (0, 1)
