@@ -2,10 +2,7 @@
 
 from harness.backends.device import DeviceInfo
 from harness.cases.case import Case
-from harness.checks.compare.bugs import applicable
-from harness.model.graph import Node
-from harness.reference.interpreter import Interpreter, input_values
-from harness.reference.spec import KnownBug
+from harness.checks.compare.bugs import applicable, has_its_inputs
 
 
 def excusing_bugs(case: Case, info: DeviceInfo) -> tuple[str, ...]:
@@ -15,16 +12,7 @@ def excusing_bugs(case: Case, info: DeviceInfo) -> tuple[str, ...]:
     """
     return tuple(
         bug.name
-        for bug, node in applicable(case.graph, info)
+        for bug, _ in applicable(case.graph, info)
         if not (bug.fixed or bug.is_limit or "missing-refusal" in bug.symptoms)
-        and (not bug.depends_on_values or _has_its_values(case, bug, node))
-    )
-
-
-def _has_its_values(case: Case, bug: KnownBug, node: Node) -> bool:
-    interpreter = Interpreter(case.graph)
-    traces = (interpreter.trace(sample.inputs) for sample in case.samples)
-    return any(
-        bug.elements and bug.elements(node, input_values(case.graph.main, node, trace)).any()
-        for trace in traces
+        and has_its_inputs(bug, case, info)
     )

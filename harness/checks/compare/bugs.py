@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from harness.backends.device import DeviceInfo
-from harness.cases.trace import traces
+from harness.cases.case import Case
+from harness.cases.trace import Arithmetic, traces
 from harness.checks.compare.diff import Difference
 from harness.checks.compare.tolerance import Tolerance, known_inputs
 from harness.checks.evidence import FIRST_FILL, SECOND_FILL, Evidence
@@ -43,6 +44,33 @@ def with_symptom(graph: Graph, info: DeviceInfo, symptom: Symptom) -> tuple[Know
     return _unique(bug for bug, _ in applicable(graph, info) if symptom in bug.symptoms)
 
 
+def explaining_a_crash(case: Case, info: DeviceInfo) -> tuple[KnownBug, ...]:
+    bugs = with_symptom(case.graph, info, "crash")
+    return tuple(bug for bug in bugs if has_its_inputs(bug, case, info))
+
+
+def has_its_inputs(bug: KnownBug, case: Case, info: DeviceInfo) -> bool:
+    """Whether the reference shows that the case has the values, or the defect, that a bug needs."""
+    needs_a_defect = "missing-refusal" in bug.symptoms and not case.must_refuse
+    if not (bug.depends_on_values or needs_a_defect):
+        return True
+    is_met = False
+
+    def watch(node: Node, inputs: Sequence[Array], context: Context) -> Sequence[Array]:
+        nonlocal is_met
+        outputs = operators()[node.operator.name].compute(node, inputs, context)
+        is_met |= bool(bug.elements and bug.applies(node) and bug.elements(node, inputs).any())
+        return outputs
+
+    watched = dict.fromkeys(_operators_with([bug], case.graph), watch)
+    try:
+        return any(is_met for _ in traces(case, Arithmetic(info.rounding), watched))
+    except Invalid:
+        return is_met or needs_a_defect
+    except NotCovered:
+        return is_met
+
+
 def explaining(
     evidence: Evidence, info: DeviceInfo, found: Sequence[Difference]
 ) -> list[tuple[KnownBug, ...]]:
@@ -68,8 +96,12 @@ def faulty_kernels(bugs: Sequence[KnownBug], graph: Graph) -> dict[str, Computat
         faulty = (bug.predict for bug in bugs if bug in spec.known_bugs and bug.applies(node))
         return (next(faulty, None) or spec.compute)(node, inputs, context)
 
+    return dict.fromkeys(_operators_with(bugs, graph), compute)
+
+
+def _operators_with(bugs: Sequence[KnownBug], graph: Graph) -> list[str]:
     specs = filter(None, map(operators().get, graph.op_names))
-    return {spec.name: compute for spec in specs if any(bug in spec.known_bugs for bug in bugs)}
+    return [spec.name for spec in specs if any(bug in spec.known_bugs for bug in bugs)]
 
 
 def _unique(bugs: Iterable[KnownBug]) -> tuple[KnownBug, ...]:

@@ -4,7 +4,7 @@ from harness.backends.device import DeviceInfo
 from harness.backends.host.driver import Unusable
 from harness.cases.case import Case
 from harness.checks import preflight
-from harness.checks.compare.bugs import with_symptom
+from harness.checks.compare.bugs import explaining_a_crash, with_symptom
 from harness.checks.finding import CannotRun, Crash, Detail, Failure, Finding
 from harness.checks.rules import tflm
 from harness.core.errors import (
@@ -29,7 +29,7 @@ def check(error: DeviceError, case: Case, info: DeviceInfo) -> Failure:
     graph = case.graph
     if isinstance(error, Crashed | MemoryDamaged):
         kind = Crash if isinstance(error, Crashed) else Failure
-        return kind(str(error), symptom="crash", bugs=with_symptom(graph, info, "crash"))
+        return kind(str(error), symptom="crash", bugs=explaining_a_crash(case, info))
     if not isinstance(error, Refused | Unsupported):
         return Failure(str(error), symptom="wrong-value")
     is_explained = isinstance(error, NoRoom) or (isinstance(error, Unsupported) and error.hint)

@@ -215,3 +215,37 @@ def test_a_model_that_is_not_the_one_in_the_firmware_is_noted(linked, place, cou
     seen = evidence(case := model_case(UPSCALER))
     seen = replace(seen, first=replace(seen.first, model_in=place))
     assert len(list(notes.placement(case, seen, device(linked_models=linked)))) == count
+
+
+def is_excused_crash(case, bug):
+    case = replace(case, known_bugs=(bug,))
+    crash = errors.check(Crashed("a hard fault"), case, device())
+    return bool(known.excused(crash, case, device(), "m4").excuse)
+
+
+@pytest.mark.parametrize(("dividend", "is_known"), [(0, True), (100, False)])
+def test_a_listed_bug_excuses_a_crash_only_on_values_that_meet_it(dividend, is_known):
+    keys = {"shape": [1], "values": [dividend], "other_values": [100], "other_scale": 1}
+    case = operator_case("DIV", "x", SAME | keys | {"other_zero_point": 0})
+    assert is_excused_crash(case, "div-long-shift") == is_known
+
+
+@pytest.mark.parametrize(("scores", "is_known"), [([0, 0], True), ([100, -100], False)])
+def test_the_values_that_meet_a_bug_are_those_of_its_own_layer(scores, is_known):
+    """The row is flat where the first layer passes nothing but zeros."""
+    net, row = Builder(), Tensor("int8", (1, 600), Quantization((0.1,), (0,)))
+    x = net.operator("RELU", [net.input(row)], [row])
+    shares = replace(row, quantization=Quantization((1 / 256,), (-128,)))
+    y = net.operator("SOFTMAX", x, [shares], "SoftmaxOptions", beta=1.0)
+    given = np.resize(int8(*scores) - int8(0, 20), (1, 600))
+    case = model_case(write_graph(net.graph(y)), inputs=[given])
+    assert is_excused_crash(case, "softmax-long-flat-row") == is_known
+
+
+@pytest.mark.parametrize(("index", "is_known"), [(4, True), (3, False)])
+def test_a_bug_that_needs_an_invalid_index_excuses_no_crash_on_a_valid_one(index, is_known):
+    net = Builder()
+    operands = [net.constant(np.float32([1, 2, 3, 4])), net.input(Tensor("int32", (1,)))]
+    y = net.operator("GATHER", operands, [Tensor("float32", (1,))], "GatherOptions", axis=0)
+    case = model_case(write_graph(net.graph(y)), inputs=[np.int32([index])])
+    assert is_excused_crash(case, "gather-unchecked-index") == is_known
