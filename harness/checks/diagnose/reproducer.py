@@ -1,6 +1,7 @@
 """Write a failed case out, so that it can be sent to whoever made the kernel."""
 
 import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.cases.case import Case, Sample
@@ -15,7 +16,11 @@ from harness.core.errors import HilError
 def write_failure(observer: Observer, case: Case, failure: Failure, folder: Path) -> None:
     """With the samples that show it. The verdict is settled, so trouble here changes nothing."""
     part, expected, actual = next(batches(case)), [], []
-    if isinstance(failure, Mismatch):
+    if isinstance(failure, Mismatch) and failure.evidence.purpose == "stream":
+        # Its values follow from all the samples before, whose outputs were not kept.
+        samples: Sequence[Sample] = list(_up_to(failure.evidence.case.samples[-1], case))
+        expected = [each.expected for each in samples if each.expected is not None]
+    elif isinstance(failure, Mismatch):
         seen = failure.evidence
         worst = max(failure.differences, key=lambda each: each.largest, default=None)
         last = worst.sample if worst else len(seen.case.samples) - 1
@@ -43,3 +48,10 @@ def write_failure(observer: Observer, case: Case, failure: Failure, folder: Path
     )
     with contextlib.suppress(HilError, ValueError):
         write_case(alone, None if case.must_refuse else expected, folder, actual)
+
+
+def _up_to(last: Sample, case: Case) -> Iterator[Sample]:
+    for sample in case.samples:
+        yield sample
+        if sample.name == last.name:
+            return

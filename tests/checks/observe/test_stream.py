@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from harness.cases.load import load_cases
 from harness.cases.model import model_case
 from harness.checks.observe.stream import run_in_parts
+from harness.checks.options import CheckOptions
 from harness.core.errors import RigError
 from harness.model.builder import Builder
 from harness.model.graph import Quantization, Tensor
@@ -78,3 +80,14 @@ def test_a_known_bug_that_shows_only_late_in_a_sequence_is_predicted(m4):
     result = checked()
     assert (result.status, result.faults) == ("failed", ("relu6-output-quantization",))
     assert "sample 70" in result.detail
+
+
+def test_a_failure_late_in_a_sequence_is_written_out_from_its_start(m4, tmp_path):
+    def forgetful():
+        return Interrupted(m4, 1, lambda _, job: replace(job, invoked=0))
+
+    case = model_case(WAKE, inputs=[FRAMES[:96]], sequence=True)
+    check(forgetful(), "qemu-m4", case, CheckOptions(failures=tmp_path))
+    (source,) = load_cases(tmp_path.rglob("case.yaml"))
+    assert check(m4, "qemu-m4", source.build()).status == "passed"
+    assert check(forgetful(), "qemu-m4", source.build()).status == "failed"
