@@ -28,7 +28,7 @@ from harness.runs.context import RunContext
 from harness.runs.gaps import unchecked
 from harness.runs.keywords import case_of
 from harness.runs.options import RunOptions
-from harness.runs.selection import select
+from harness.runs.selection import select, with_firmware
 from harness.runs.timing import with_timing
 
 Model: TypeAlias = str | os.PathLike[str] | bytes
@@ -150,13 +150,13 @@ def connect(
     if not isinstance(board, Board):
         board = select(RunOptions(boards=(os.fspath(board),), firmware=image)).boards[0]
     elif image is not None:
-        board = board.model_copy(update={"firmware": image})
+        (board,) = with_firmware([board], image)
     if clock is not None and not clock > 0:
         raise InputError(f"the clock is {clock}", "Give it in Hz, such as 64_000_000.")
     if timing or clock:
         (board,) = with_timing([board], os.fspath(timing or ""), clock and round(clock))
     with (
-        contextlib.closing(RunContext.open(None)) as context,
+        contextlib.closing(RunContext.open()) as context,
         contextlib.closing(BoardSession(board, context)) as session,
     ):
         session.driver()

@@ -41,7 +41,7 @@ def select(options: RunOptions) -> Selection:
         boards, left_out = _defaults(with_host=firmware is None)
     _refuse_twins(boards)
     if firmware is not None:
-        boards = _with_firmware(boards, firmware)
+        boards = with_firmware(boards, firmware)
     if model_in is not None:
         boards = [_changed(board, model_in=model_in) for board in boards]
     boards = with_timing(boards, options.timing, options.clock)
@@ -101,7 +101,7 @@ def _changed(board: Board, **changes: object) -> Board:
     return board if board.backend == "host" else board.model_copy(update=changes)
 
 
-def _with_firmware(boards: Sequence[Board], firmware: Path) -> list[Board]:
+def with_firmware(boards: Sequence[Board], firmware: Path) -> list[Board]:
     require(firmware)
     chips = {board.chip for board in boards if board.backend != "host"}
     if not chips:

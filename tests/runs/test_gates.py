@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 import harness
+from harness.boards.board import find_board
 from harness.model.graph import Graph, Operator, Subgraph, Tensor
 from harness.model.writer import write_graph
 from harness.reports.record import Run
@@ -110,6 +111,15 @@ def test_a_case_that_passed_after_a_restart_says_so(gates):
 def test_the_api_takes_no_tolerance_that_passes_everything(gates, tolerance):
     with harness.connect("qemu-m4") as device, pytest.raises(harness.InputError, match="finite"):
         device.check("tiny.tflite", "input.npy", expect=["wrong.npy"], atol=tolerance)
+
+
+def test_firmware_for_the_host_is_refused_when_the_board_is_an_object_too(gates):
+    Path("image.elf").touch()
+    with (
+        pytest.raises(harness.InputError, match="runs no firmware"),
+        harness.connect(find_board("host"), firmware="image.elf"),
+    ):
+        pass
 
 
 def test_a_baseline_that_cannot_be_written_shows_in_the_reports(gates):
