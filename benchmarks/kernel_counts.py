@@ -79,7 +79,7 @@ def plain_copy(case: Case) -> Case:
 
 def measure(board: Board, image: Path | None, cases: Sequence[Case], logs: Path) -> list[Result]:
     """Only a case whose output equals the reference's earns a count."""
-    settings = RigSettings(logs, direct_from=100)
+    settings = RigSettings(logs)
     built = board.model_copy(update={"firmware": image})
     with closing(start(built, settings)) as driver, closing(Oracle(settings)) as oracle:
         judge = Checker(driver, board.name, oracle, CheckOptions())

@@ -68,7 +68,7 @@ class Trial:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._tree = shutil.copytree(FIRMWARE, folder / "firmware")
-        self._settings = RigSettings(folder, direct_from=100, estimates=False)
+        self._settings = RigSettings(folder, estimates=False)
         self._oracle = RememberingOracle(self._settings)
         self._passing: dict[tuple[str, str], list[Case]] = {}
 

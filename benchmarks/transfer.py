@@ -39,8 +39,9 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         _started(RigSettings(Path(folder), serial_only=True)) as serial,
-        _started(RigSettings(Path(folder), direct_from=1)) as direct,
+        _started(RigSettings(Path(folder))) as direct,
     ):
+        direct.link.rig.direct_from = 1
         print(f"{'bytes':>8} {'serial ms':>10} {'direct ms':>10} {'direct/serial':>14}")
         for size in (*_SMALL_SIZES, _MODEL_BYTES):
             repeats = 1 if size == _MODEL_BYTES else 20

@@ -23,7 +23,7 @@ from harness.checks.observe.oracle import Oracle
 from harness.checks.options import CheckOptions
 from harness.checks.result import Result
 from harness.core.errors import HilError
-from harness.fuzz.search import DIRECT_FROM, element_budget
+from harness.fuzz.search import element_budget
 from harness.reference.registry import operators
 from tests.reference.random_cases import CORE_OPERATORS, results, verdict
 
@@ -82,7 +82,7 @@ def main() -> int:
     given = parser.parse_args()
     try:
         with tempfile.TemporaryDirectory(prefix="tflm-hil-") as logs:
-            return 0 if _compare(given, RigSettings(Path(logs), direct_from=DIRECT_FROM)) else 1
+            return 0 if _compare(given, RigSettings(Path(logs))) else 1
     except HilError as error:
         print(error, file=sys.stderr)
         return 2

@@ -1,4 +1,5 @@
 import contextlib
+import os
 
 import pytest
 
@@ -11,9 +12,12 @@ from tests.support import lacking, need_tool
 
 @pytest.fixture(scope="session", autouse=True)
 def private_data(tmp_path_factory):
-    """The backups of emulated chips must stay out of the user's own data folder."""
+    """The backups of emulated chips, and cached values, must stay out of the user's own folders."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TFLM_HIL_DATA", str(tmp_path_factory.mktemp("data")))
+        base = tmp_path_factory.getbasetemp()
+        of_all_workers = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("TFLM_HIL_CACHE", str(of_all_workers / "cache"))
         yield
 
 

@@ -25,8 +25,6 @@ class RigSettings:
     allow_erase: bool = False
     serial_only: bool = False
     trace_wire: bool = False
-    direct_from: int | None = None
-    """Replaces the rig's own `direct_from`. About 100 is fastest, where thousands of cases run."""
     coverage: "Coverage | None" = None
     """Is told what code ran on each board on QEMU or Unicorn."""
     estimates: bool = True

@@ -64,6 +64,7 @@ class _Found:
     predicted: dict[str, Predicted] = field(default_factory=dict)
     flatness: list[str | None] = field(default_factory=list)
     largest_error: float = 0.0
+    stopped_in: Case | None = None
 
     @property
     def all(self) -> list[Finding]:
@@ -122,7 +123,7 @@ class Checker:
             figures = baseline.beside(figures, entry, self._allowance(case))
             findings = baseline.accepted(findings, entry, subject.model_digest)
             findings += list(baseline.check(entry, figures, findings, info, subject.model_digest))
-        diagnosis = self._diagnosis(case, findings, found.largest_error)
+        diagnosis = self._diagnosis(case, findings, found)
         findings += map(Retry, self.observer.take_retries())
         is_loosened = bool(options.tolerance(case))
         return verdict.result(subject, findings, figures, options, diagnosis, is_loosened)
@@ -149,8 +150,8 @@ class Checker:
         given = case.allowance, board.allowance if board else None, self._options.allowance
         return next((each for each in given if each is not None), None)
 
-    def _diagnosis(self, case: Case, findings: Sequence[Finding], error: float) -> Diagnosis:
-        """`error` is the largest in any sample. A case that fails is written out too."""
+    def _diagnosis(self, case: Case, findings: Sequence[Finding], found: _Found) -> Diagnosis:
+        """A case that fails is written out too."""
         options = self._options
         if not (failure := verdict.leading(findings, options)):
             return Diagnosis()
@@ -158,9 +159,10 @@ class Checker:
         from harness.checks.diagnose.reproducer import write_failure
 
         folder = options.reproducers and options.reproducers / self._board
-        diagnosis = diagnose(self.observer, case, failure, folder, error)
+        diagnosis = diagnose(self.observer, case, failure, folder, found.largest_error)
         if options.failures and self._fails(case, findings):
-            write_failure(self.observer, case, failure, options.failures / self._board)
+            folder = options.failures / self._board
+            write_failure(self.observer, case, failure, folder, found.stopped_in)
         return diagnosis
 
     def _tflm(self, case: Case, figures: Figures, found: Sequence[Finding]) -> TflmFigures | None:
@@ -201,10 +203,12 @@ class Checker:
 
     def _examine(self, case: Case, batched: Outcomes) -> _Found:
         found = _Found([*map(Note, case.notes)], measure.of_case(case))
+        self.observer.stopped_in = None
         try:
             try:
                 (self._refusal if case.must_refuse else self._values)(case, batched, found)
             except DeviceError as error:
+                found.stopped_in = self.observer.stopped_in
                 self._add(case, errors.check(error, case, self._driver.info), found)
         except RigError as error:
             found.findings.append(RigFailure(str(error)))

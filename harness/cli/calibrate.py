@@ -40,7 +40,7 @@ def command(
     bar = partial(track, description=chosen.name, console=console, disable=not console.is_terminal)
     # The folder stays after a failure, since the error may name a log in it.
     logs = Path(tempfile.mkdtemp(prefix="tflm-hil-"))
-    settings = RigSettings(logs, allow_erase=options.allow_erase, direct_from=100)
+    settings = RigSettings(logs, allow_erase=options.allow_erase)
     with open_bench(chosen, settings) as bench:
         if bench.info.engine != "tflm":
             print("warning: the built-in engine is not TFLM; give an image of it with --firmware")

@@ -16,7 +16,7 @@ from harness.checks.result import Result
 from harness.core.errors import RigError
 from harness.core.shell import command_line
 from harness.fuzz.files import finding_result, search_result, write_reproducer
-from harness.fuzz.search import DIRECT_FROM, Search, SearchOutcome
+from harness.fuzz.search import Search, SearchOutcome
 from harness.reference.registry import with_registered
 from harness.reference.spec import OpSpec
 from harness.reports import terminal
@@ -113,7 +113,7 @@ def fuzz(ops: Sequence[str], board: str, examples: int, options: RunOptions) -> 
     ):
         # Only QEMU has coverage to give.
         coverage = context.settings.coverage or Coverage()
-        context.settings = replace(context.settings, direct_from=DIRECT_FROM, coverage=coverage)
+        context.settings = replace(context.settings, coverage=coverage)
         session = _Session(on_board, context, options.out or _DEFAULT_FOLDER, flags)
         partial = True
         try:

@@ -29,8 +29,6 @@ from harness.reference.spec import OpSpec
 DATA_SEED = 0
 """The default seed of `run`, so that a finding replays without a flag. Its name varies its data."""
 
-DIRECT_FROM = 100
-"""Data of so many bytes bypass the serial line where a rig allows it."""
 
 _NO_FAILURE = ("passed", "unsupported")
 _TYPE_PROBES = 6

@@ -85,7 +85,8 @@ class BoardSession:
         options = replace(context.checks, board=self.board, is_named=self.is_named)
         entries = context.baseline.boards.get(self.board.name, {}) if context.baseline else None
         if self._emulators > 1:
-            self._spread = Spread(partial(start, self.board, context.settings), self._emulators)
+            another = partial(start, self.board, context.settings)
+            self._spread = Spread(another, self._emulators, info)
         name = self.board.name
         return driver, Checker(driver, name, context.oracle, options, entries, self._spread)
 

@@ -122,7 +122,7 @@ class Link:
     def _goes_direct(self, location: int, size: int) -> bool:
         if self._settings.serial_only or location & IN_SLOT:
             return False
-        return size >= (self._settings.direct_from or self.rig.direct_from)
+        return size >= self.rig.direct_from
 
     def _check(self, location: int, data: bytes, size: int | None = None) -> None:
         if not self.holds(location, data, size):

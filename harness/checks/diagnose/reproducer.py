@@ -13,7 +13,9 @@ from harness.checks.observe.observer import Observer
 from harness.core.errors import HilError
 
 
-def write_failure(observer: Observer, case: Case, failure: Failure, folder: Path) -> None:
+def write_failure(
+    observer: Observer, case: Case, failure: Failure, folder: Path, stopped_in: Case | None
+) -> None:
     """With the samples that show it. The verdict is settled, so trouble here changes nothing."""
     part, expected, actual = next(batches(case)), [], []
     if isinstance(failure, Mismatch) and failure.evidence.purpose == "stream":
@@ -31,6 +33,7 @@ def write_failure(observer: Observer, case: Case, failure: Failure, folder: Path
             seen.second if worst and worst.is_second_fill and seen.second else seen.first
         )[shown]
     else:
+        part = stopped_in or part
         samples = part.samples
         with contextlib.suppress(HilError):
             expected = [each.outputs for each in observer.expectation(part).samples]

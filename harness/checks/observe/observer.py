@@ -52,6 +52,8 @@ class Observer:
     ) -> None:
         self.driver = driver
         self.probes = Probes(driver)
+        self.stopped_in: Case | None = None
+        """The samples that were running, if the device has just raised an error."""
         self._oracle = oracle
         self._options = options
         self._spread = spread
@@ -77,9 +79,12 @@ class Observer:
 
     def run(self, case: Case, outcome: Outcome = None, **how: Any) -> Execution:
         """`outcome` is that of the same job in a batch."""
+        self.stopped_in = case
         if isinstance(outcome, DeviceError):
             raise outcome
-        return outcome or run_samples(self.driver, case, **how)
+        execution = outcome or run_samples(self.driver, case, **how)
+        self.stopped_in = None
+        return execution
 
     def expectation(self, case: Case) -> Expectation:
         return self._oracle.expect(case, self.probes.arithmetic(case.graph))
@@ -137,6 +142,7 @@ class Observer:
                     ran = replace(ran, invocations=ran.invocations[skipped:])
                     yield Evidence(part, expected, ran, "stream", start.tolerance, start.arithmetic)
         except DeviceError as error:
+            self.stopped_in = replace(case, samples=case.samples[: max(seen, done) + seen])
             raise _later(error, f"after {max(seen, done):,} samples of the sequence") from None
 
     def sequence(self, case: Case) -> Evidence | None:

@@ -1,7 +1,6 @@
 import contextlib
 import platform
 import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -82,19 +81,18 @@ def test_a_stripped_image_runs_without_estimates(case, tmp_path):
     assert any("has no symbol hil_engine_invoke" in note for note in result.notes)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the cache folder is moved as on Linux")
 def test_elsewhere_the_plugin_is_built_at_first_use(case, m4, tmp_path, monkeypatch):
     need_tool("cc")
     monkeypatch.setattr(platform, "machine", lambda: "riscv64")
     monkeypatch.setattr(plugin, "library", plugin.library.__wrapped__)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("TFLM_HIL_CACHE", str(tmp_path))
     with monkeypatch.context() as without, pytest.raises(RigError, match="Install a C compiler"):
         without.setenv("CC", "no-such-compiler")
         plugin.library()
     with started(tmp_path) as driver:
         cycles = check(driver, "qemu-m4", case).estimated_cycles
     assert cycles == check(m4, "qemu-m4", case).estimated_cycles > 0
-    assert len(list(tmp_path.glob("tflm-hil/recorder-riscv64-*.so"))) == 1
+    assert len(list(tmp_path.glob("recorder-riscv64-*.so"))) == 1
 
 
 def test_limits_hold_to_the_cycle(case, m4, tmp_path):

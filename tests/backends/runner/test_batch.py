@@ -15,13 +15,15 @@ from harness.backends.runner import batch
 from harness.backends.start import start
 from harness.boards.board import find_board
 from harness.cases.load import load_cases
+from harness.cases.model import model_case
 from harness.core.errors import DeviceError, RigError
 from harness.core.shipped import VECTORS
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
 from harness.model.writer import write_graph
+from harness.wire.client import Client
 from tests.backends.traps import image_that_traps
-from tests.support import results_in, tflm_hil
+from tests.support import results_in, shared_model, tflm_hil
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +64,19 @@ def test_a_batch_gives_the_outputs_counts_estimates_and_stack_of_single_jobs(m4,
     assert list(map(facts, m4.execute_batch(mixed))) == [alone(m4, job) for job in mixed]
 
 
+def test_the_samples_of_a_job_go_in_one_exchange_and_give_what_single_requests_give(
+    m4, tmp_path, monkeypatch
+):
+    case = model_case(shared_model("keyword_svdf.tflite"), samples=6)
+    inputs = tuple(sample.inputs for sample in case.samples)
+    job = Job(case.model, case.graph, inputs, resets=frozenset([4]))
+    settings = RigSettings(tmp_path, serial_only=True)
+    with contextlib.closing(start(find_board("qemu-m4"), settings)) as serial:
+        expected = alone(serial, job)
+    monkeypatch.delattr(Client, "invoke")
+    assert alone(m4, job) == expected
+
+
 def test_a_batch_on_the_host_gives_the_outputs_of_single_jobs(upstream, jobs):
     mixed = with_second_fills(jobs[:4], checksums=True)
     assert list(map(facts, upstream.execute_batch(mixed))) == [alone(upstream, j) for j in mixed]
@@ -93,7 +108,7 @@ def test_the_second_fill_does_not_send_the_model_again(m4, jobs, monkeypatch):
     sent, write = [], batch.RequestList.write
     monkeypatch.setattr(batch.RequestList, "write", lambda *a: sent.append(a[2]) or write(*a))
     assert all(m4.execute_batch(with_second_fills(jobs[:3])))
-    assert sent == [job.model for job in jobs[:3]]
+    assert sent == [job.model for job in jobs[1:3]]  # The first goes ahead of the requests.
 
 
 @pytest.mark.parametrize("part", ["write", "read"])

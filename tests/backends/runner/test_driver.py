@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from harness.core.errors import DeviceError, NoRoom, Refused, RigError, Unsupported
+from harness.backends.runner import driver as runner
+from harness.backends.runner.batch import run_batch
+from harness.core.errors import Crashed, DeviceError, NoRoom, Refused, RigError, Unsupported
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
 from harness.toolchain.elf import read_image
@@ -214,3 +216,16 @@ def test_the_wire_is_traced_on_request_only(tmp_path):
         assert (tmp_path / "qemu-m4.wire.log").exists() == traced
     trace = (tmp_path / "qemu-m4.wire.log").read_text()
     assert "> INVOKE" in trace and "< STARTED" in trace
+
+
+def test_a_crash_among_the_samples_of_one_exchange_names_its_operator(driver):
+    with pytest.raises(Crashed, match=r"during operator 1 \(RELU\)"):
+        driver.execute(script(Deed.TRAP, at=1, layers=2, samples=3))
+
+
+@pytest.mark.parametrize("deed", [Deed.TRAP, Deed.WRITE_AFTER_ARENA])
+def test_a_crash_or_damage_that_does_not_recur_still_fails_the_job(driver, monkeypatch, deed):
+    once = [script(deed, samples=3)]
+    monkeypatch.setattr(runner, "run_batch", lambda link, _: run_batch(link, once))
+    with pytest.raises(Crashed, match="once, and not when it ran again"):
+        driver.execute(script(samples=3))
