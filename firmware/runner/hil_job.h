@@ -39,8 +39,8 @@ void hil_job_load(const hil_layout *layout);
 void hil_job_invoke(uint8_t modes, uint32_t pause_at, uint32_t (*pause)(void));
 void hil_job_reset(void);
 
-/* What the engine has logged since the last call of this. */
 void hil_log_clear(void);
+/* What the engine has logged since then. */
 size_t hil_log_text(const char **text);
 
 #endif

@@ -29,7 +29,10 @@ class DeviceInfo:
     """Either "builtin" or "tflm"."""
     version: str
     kernels: tuple[str, ...]
-    """For TFLM, "reference" or "cmsis-nn"; then "tuned" for ours, and "own:OP" for a user's."""
+    """For TFLM, "reference" or "cmsis-nn"; then "tuned" for ours, and "own:OP" for a user's.
+
+    "ignored:OP" is a user's that came without its parser.
+    """
     operators: frozenset[str] | None
     """Builtin and custom names. None where the engine cannot list them."""
     rounding: Rounding

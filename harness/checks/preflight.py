@@ -28,7 +28,12 @@ def obstacles(graph: Graph, info: DeviceInfo, board: str) -> list[str]:
     upstream = {name for name in graph.op_names if (spec := operators().get(name)) and spec.in_tflm}
     custom = {node.operator.name for node in graph.nodes if node.operator.is_custom} - upstream
     missing = missing_operators(graph, info)
-    if builtins := [name for name in missing if name in upstream]:
+    if ignored := [name for name in missing if f"ignored:{name}" in info.kernels]:
+        found.append(
+            f"this image ignored your kernel for {', '.join(ignored)}; Replace() needs the parser "
+            "of an operator that the image lacks, as its third argument"
+        )
+    if builtins := [name for name in missing if name in upstream and name not in ignored]:
         found.append(_lacks(builtins, info, board))
     found += lacking_operators(graph, info)
     if customs := [name for name in missing if name in custom]:

@@ -34,11 +34,12 @@ VALUES = np.array([-3, 0, 1, 8], np.float32)
 
 
 @contextlib.contextmanager
-def linked(folder, name, tuned=False, resolver=None, **own):
+def linked(folder, name, tuned=False, resolver=None, operators=None, **own):
     root, library = tflm_library()
     need_tool("qemu-system-arm")
     board = find_board(name)
-    plan = plan_tflm(Recipe(board.chip, **own), root, [library], tuned=tuned, resolver=resolver)
+    recipe = Recipe(board.chip, **own)
+    plan = plan_tflm(recipe, root, [library], operators=operators, tuned=tuned, resolver=resolver)
     board = board.model_copy(update={"firmware": build_image(plan.recipe, folder / "tflm.elf")})
     with contextlib.closing(start(board, RigSettings(folder))) as driver:
         yield driver
@@ -54,7 +55,18 @@ def stock(tmp_path_factory):
 def own(tmp_path_factory):
     """The tuned kernels and those of tflm_kernels/, on the other core that an M4 library suits."""
     sources = (KERNELS / "test_kernels.cc",)
-    with linked(tmp_path_factory.mktemp("own"), "qemu-m7", True, sources=sources) as driver:
+    header = Path(tflm_library()[0], "tensorflow/lite/micro/micro_mutable_op_resolver.h")
+    takes_none = "AddSplitV()" in header.read_text(encoding="utf-8")
+    defines = ("ADD_TAKES_NO_KERNEL",) if takes_none else ()
+    folder = tmp_path_factory.mktemp("own")
+    with linked(folder, "qemu-m7", True, sources=sources, defines=defines) as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def failing(tmp_path_factory):
+    folder, sources = tmp_path_factory.mktemp("failing"), (KERNELS / "failing_kernels.cc",)
+    with linked(folder, "qemu-m4", operators=["ABS"], sources=sources) as driver:
         yield driver
 
 
@@ -231,6 +243,40 @@ def test_a_read_past_an_operand_is_caught_when_fenced(own, name, words):
 def test_a_type_that_a_kernel_lacks_is_no_refusal(own):
     with pytest.raises(Unsupported, match="Type INT8 not supported"):
         own.execute(chain("RELU", values=np.zeros(4, np.int8)))
+
+
+@pytest.mark.parametrize(
+    ("names", "error", "words"),
+    [
+        ("CHECK_TYPE", Unsupported, "Only int8/int16 is supported"),
+        ("DECLINE", Unsupported, "not supported, as kernel.h says"),
+        ("CHECK_SIZE", Refused, "board support/kernel.cpp The sizes differ"),
+        ("CHECK_FLAG", Refused, "has_support was not true"),
+        ("VENDOR_STATUS", Refused, "VENDOR_STATUS .* failed to invoke"),
+        ("END_EARLY", Unsupported, "ended the invoke early"),
+        ("WARN TIME_OUT", Refused, "The DMA timed out"),
+        ("WARN_EARLY TIME_OUT_EARLY", Refused, "The DMA timed out"),
+    ],
+)
+def test_only_the_failing_kernels_own_words_make_a_case_unsupported(failing, names, error, words):
+    with pytest.raises(error, match=words):
+        failing.execute(chain(*names.split()))
+
+
+def test_a_kernel_that_was_given_without_its_parser_is_named_as_the_cause(failing):
+    result = check(failing, "board", model_case(chain("RELU").model))
+    assert result.status == "failed"
+    assert "ignored your kernel for RELU; Replace() needs the parser" in result.detail
+    assert [name for name in failing.info.kernels if "RELU" in name] == ["ignored:RELU"]
+
+
+def test_names_too_long_for_the_greeting_are_named_as_the_cause(tmp_path):
+    sources = (KERNELS / "long_names.cc",)
+    with (
+        linked(tmp_path, "qemu-m4", operators=["RELU"], sources=sources) as driver,
+        pytest.raises(Unsupported, match=r"names .* take more than 255 bytes"),
+    ):
+        driver.execute(chain("RELU"))
 
 
 def test_a_full_arena_within_an_invoke_is_no_refusal(own):

@@ -1,7 +1,7 @@
 /* The built-in engine: a small interpreter for .tflite models, on our own kernels. */
 #include <string.h>
 
-#include "fence.h"
+#include "asan.h"
 #include "graph.h"
 #include "hil_engine.h"
 #include "log.h"
@@ -110,9 +110,9 @@ void fail_invoke(const char *why) {
 static __attribute__((noinline)) hil_status run_nodes(const node *n, uint32_t count) {
   for (; count != 0; count--, n++) {
     hil_layer_begin();
-    fence_around(&loaded, n);
+    poison_around(&loaded, n);
     n->run(n);
-    fence_remove(&loaded, n);
+    unpoison_arena(&loaded, n);
     hil_layer_end();
   }
   return outcome;

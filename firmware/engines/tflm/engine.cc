@@ -54,10 +54,9 @@ size_t arena_used;
 uint8_t *guard;
 size_t guard_bytes;
 
-// A fault of the build that shows only once it runs, or null.
-const char *BuildFault() {
-  if (resolver.overflowed())
-    return "hil_register_kernels() adds more kernels than the image has room for";
+// A mistake in the build that shows only once it runs, or null.
+const char *BuildError() {
+  if (resolver.error() != nullptr) return resolver.error();
 #ifdef TF_LITE_STATIC_MEMORY
   if (TfLiteIntArrayCreate != nullptr)
     return "the adapter was compiled with TF_LITE_STATIC_MEMORY, and TFLM without it";
@@ -152,18 +151,21 @@ hil_status NoRoom() {
   return HIL_NO_ROOM;
 }
 
+// kTfLiteAbort, by which CIRCULAR_BUFFER skips the rest of an invoke. Older trees have it as -9.
+bool IsAbort(int status) { return status == 15 || status == -9; }
+
 hil_status Explain(TfLiteStatus status) {
-  if (status != kTfLiteError) {
+  if (IsAbort(status)) {
     Log("a kernel ended the invoke early, with status %d\n", static_cast<int>(status));
     return HIL_UNSUPPORTED;
   }
-  if (heard == Heard::kNoRoom) return NoRoom();
-  if (heard == Heard::kNothing) Log("TFLM failed and gave no reason%s\n", kWhySilent);
-  return heard == Heard::kNotSupported ? HIL_UNSUPPORTED : HIL_REFUSED;
+  if (logged == Logged::kNoRoom) return NoRoom();
+  if (logged == Logged::kNothing) Log("TFLM failed and gave no reason%s\n", kWhySilent);
+  return logged == Logged::kNotSupported ? HIL_UNSUPPORTED : HIL_REFUSED;
 }
 
 hil_status Attempt(TfLiteStatus (*step)()) {
-  heard = Heard::kNothing;
+  logged = Logged::kNothing;
   if (__builtin_setjmp(out_of_room) != 0) return NoRoom();
   const TfLiteStatus status = step();
   return status == kTfLiteOk ? HIL_OK : Explain(status);
@@ -210,7 +212,7 @@ const hil_engine_info *hil_engine_init(void) {
   info.single_rounding = LibraryRoundsOnce();
   resolver.AddStockKernels();
   if (hil_register_kernels != nullptr) hil_register_kernels(resolver);
-  info.kernels = resolver.kernel_names();
+  info.kernels = resolver.FinishKernelNames();
   if (ForbidHeap != nullptr) ForbidHeap();
   return &info;
 }
@@ -225,8 +227,8 @@ hil_status hil_engine_load(const uint8_t *bytes, size_t model_bytes, uint8_t *ar
                            size_t arena_bytes) {
   interpreter = nullptr;
   arena_used = guard_bytes = 0;
-  if (const char *fault = BuildFault()) {
-    Log("%s\n", fault);
+  if (const char *error = BuildError()) {
+    Log("%s\n", error);
     return HIL_UNSUPPORTED;
   }
   const bool is_model = model_bytes >= 8 && tflite::ModelBufferHasIdentifier(bytes);

@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 
 #include "hil_engine.h"
 #include "tflm_compat.h"
@@ -99,18 +100,33 @@ class Text {
   size_t length_ = 0;
 };
 
-Heard Meaning(const char *line) {
-  const auto says = [&](const char *words) { return std::strstr(line, words) != nullptr; };
-  // An older planner finds these out by itself, without asking the allocator.
-  if (says("Arena size is too small") || says("Too many buffers")) return Heard::kNoRoom;
-  // A parameter that is not constant breaks a rule, although TFLM words it as a limit.
-  if (says("Non-constant")) return Heard::kComplaint;
-  return says("support") || says("requires float") ? Heard::kNotSupported : Heard::kComplaint;
+// TF_LITE_ENSURE and its like begin with __FILE__, whose folders may have any name.
+const char *AfterFileName(const char *line) {
+  for (const char *ending : {".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"}) {
+    for (const char *at = line; (at = std::strstr(at, ending)) != nullptr;) {
+      at += std::strlen(ending);
+      if (*at == ':' || *at == ' ') return at;
+    }
+  }
+  return line;
 }
 
-void Hear(const char *line) {
+Logged Classify(const char *line) {
+  const char *const message = AfterFileName(line);
+  const auto says = [&](const char *words) { return std::strstr(message, words) != nullptr; };
+  // An older planner finds these out by itself, without asking the allocator.
+  if (says("Arena size is too small") || says("Too many buffers")) return Logged::kNoRoom;
+  // A parameter that is not constant breaks a rule, although TFLM words it as a limit.
+  if (says("Non-constant")) return Logged::kError;
+  if (std::strstr(line, "not supported") != nullptr) return Logged::kNotSupported;
+  // A failed check quotes its expression, and names in that say nothing of the cause.
+  if (says(" was not true") || says(" != ")) return Logged::kError;
+  return says("support") || says("requires float") ? Logged::kNotSupported : Logged::kError;
+}
+
+void Forward(const char *line) {
   hil_log(std::strcmp(line, "\r\n") == 0 ? "\n" : line);
-  heard = std::max(heard, Meaning(line));
+  logged = std::max(logged, Classify(line));
   // A failed check in a Cortex-M build says this word, and then spins for ever.
   if (std::strncmp(line, "HALTED", 6) == 0) {
     hil_log(": a check inside TFLM failed\n");
@@ -120,7 +136,7 @@ void Hear(const char *line) {
 
 }  // namespace
 
-Heard heard;
+Logged logged;
 
 void Log(const char *format, ...) {
   char line[kLineBytes];
@@ -133,14 +149,14 @@ void Log(const char *format, ...) {
 
 // The linker sends TFLM's calls here (--wrap), whichever DebugLog its library holds.
 extern "C" void __wrap_DebugLog(const char *format, va_list arguments) {
-  if (!compat::kLogHasArguments) return Hear(format);
+  if (!compat::kLogHasArguments) return Forward(format);
   char line[kLineBytes];
   Text(line, sizeof line).Format(format, arguments);
-  Hear(line);
+  Forward(line);
 }
 
 // Edge Impulse's has C++ linkage.
-extern "C" void __wrap__Z8DebugLogPKc(const char *text) { Hear(text); }
+extern "C" void __wrap__Z8DebugLogPKc(const char *text) { Forward(text); }
 
 extern "C" int __wrap_DebugVsnprintf(char *buffer, size_t size, const char *format,
                                      va_list arguments) {

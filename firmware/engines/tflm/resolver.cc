@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "hil_engine.h"
+#include "log.h"
 #include "scratch.h"
 #include "stock.h"
 #ifdef HIL_TFLM_TUNED
@@ -30,6 +31,14 @@ constexpr size_t kRoom = stock::kCount + kOwnKernels;
 bool within_operator;
 
 TfLiteStatus DoNothing(TfLiteContext *, TfLiteNode *) { return kTfLiteOk; }
+
+// Appends both, or else nothing.
+template <size_t kBytes>
+bool Append(char (&list)[kBytes], const char *prefix, const char *name) {
+  const bool fits = std::strlen(list) + std::strlen(prefix) + std::strlen(name) < kBytes;
+  if (fits) std::strcat(std::strcat(list, prefix), name);
+  return fits;
+}
 
 }  // namespace
 
@@ -86,17 +95,26 @@ void Resolver::AddCustom(const char *name, const Registration &kernel) {
 void Resolver::Replace(BuiltinOperator op, const Registration &kernel, Parser parser) {
   if (parser == nullptr) parser = GetOpDataParser(op);
   if (parser == nullptr && users_ != nullptr) parser = users_->GetOpDataParser(op);
-  if (parser != nullptr && op != BuiltinOperator_CUSTOM) PutLasting(op, nullptr, kernel, parser);
+  if (parser != nullptr && op != BuiltinOperator_CUSTOM) {
+    PutLasting(op, nullptr, kernel, parser);
+  } else if (has_stock()) {
+    Append(ignored_names_, ",ignored:", tflite::EnumNameBuiltinOperator(op));
+  }
 }
 
 void Resolver::PutLasting(int32_t code, const char *name, const Registration &kernel,
                           Parser parser) {
-  overflowed_ |= IndexOf(code, name) == kRoom;
-  // The names are empty while the stock kernels are added.
-  if (kernel_names_[0] != '\0') {
-    NoteOwn(name != nullptr ? name : tflite::EnumNameBuiltinOperator(BuiltinOperator(code)));
+  const char *shown =
+      name != nullptr ? name : tflite::EnumNameBuiltinOperator(BuiltinOperator(code));
+  if (IndexOf(code, name) == kRoom) {
+    error_ = "hil_register_kernels() adds more kernels than the image has room for";
+  } else if (has_stock() && !Append(kernel_names_, ",own:", shown)) {
+    error_ =
+        "the names of the kernels in hil_register_kernels() take more than 255 bytes; "
+        "divide the kernels between two images";
+  } else {
+    Put(code, name, kernel, parser);
   }
-  if (!overflowed_) Put(code, name, kernel, parser);
   lasting_ = count_;
 }
 
@@ -110,11 +128,9 @@ void Resolver::Put(int32_t code, const char *name, const Registration &kernel, P
   entry.hooked.invoke = InvokeHooked;
 }
 
-void Resolver::NoteOwn(const char *name) {
-  constexpr char kMark[] = ",own:";
-  overflowed_ |=
-      std::strlen(kernel_names_) + sizeof kMark + std::strlen(name) > sizeof kernel_names_;
-  if (!overflowed_) std::strcat(std::strcat(kernel_names_, kMark), name);
+const char *Resolver::FinishKernelNames() {
+  Append(kernel_names_, "", ignored_names_);
+  return kernel_names_;
 }
 
 size_t Resolver::IndexOf(int32_t code, const char *name) const {
@@ -157,7 +173,9 @@ inline const Resolver::Entry &Resolver::EntryOf(TfLiteNode *node) {
 }
 
 TfLiteStatus Resolver::PrepareHooked(TfLiteContext *context, TfLiteNode *node) {
-  return scratch::Prepare(EntryOf(node).prepare, context, node);
+  const TfLiteStatus status = scratch::Prepare(EntryOf(node).prepare, context, node);
+  if (status == kTfLiteOk) logged = Logged::kNothing;
+  return status;
 }
 
 // noipa: InvokeEmpty() must run the very instructions that a real operator pays for.
@@ -169,7 +187,10 @@ __attribute__((noipa)) TfLiteStatus Resolver::InvokeHooked(TfLiteContext *contex
   hil_layer_begin();
   const TfLiteStatus status = invoke(context, node);
   // The outputs of an operator that failed are not to be read.
-  if (status == kTfLiteOk) hil_layer_end();
+  if (status == kTfLiteOk) {
+    hil_layer_end();
+    logged = Logged::kNothing;
+  }
   within_operator = false;
   return status;
 }

@@ -27,9 +27,11 @@ class Resolver final : public tflite::MicroOpResolver, public Kernels {
 
   const char *CustomName(size_t index) const;
   // Such as "cmsis-nn,tuned,own:ADD". The host must not take a user's kernel for TFLM's.
-  const char *kernel_names() const { return kernel_names_; }
+  // "ignored:MUL" follows, as far as there is room, for a kernel that came without a parser.
+  const char *FinishKernelNames();
   void operator delete(void *) {}
-  bool overflowed() const { return overflowed_; }
+  // Why a kernel of the user's could not be taken, or null.
+  const char *error() const { return error_; }
 
   // For after a jump out of the middle of an operator.
   static void ResetNesting();
@@ -51,14 +53,16 @@ class Resolver final : public tflite::MicroOpResolver, public Kernels {
   size_t IndexOf(int32_t code, const char *name) const;
   void Put(int32_t code, const char *name, const Registration &kernel, Parser parser);
   void PutLasting(int32_t code, const char *name, const Registration &kernel, Parser parser);
-  void NoteOwn(const char *name);
+  // The names are empty while the stock kernels are added.
+  bool has_stock() const { return kernel_names_[0] != '\0'; }
 
   static Entry entries_[];  // an image has one resolver
   size_t count_ = 0;
   size_t lasting_ = 0;  // those that were added at boot
   const tflite::MicroOpResolver *users_ = nullptr;
   char kernel_names_[256] = {};
-  bool overflowed_ = false;
+  char ignored_names_[128] = {};
+  const char *error_ = nullptr;
 };
 
 }  // namespace hil

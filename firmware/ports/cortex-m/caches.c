@@ -27,7 +27,7 @@
 
 /* A Cortex-M7 reads normal memory speculatively, and such a read of an idle FMC or QUADSPI stalls
  * the bus. This region is strongly ordered and allows no access. cortex_m_run() enables the MPU. */
-static void fence_off_external_memory(void) {
+static void forbid_external_memory(void) {
 #if __ARM_ARCH == 7
   if (MPU_REGIONS <= CORTEX_M_FIRST_FREE_REGION) return;
   MPU_RNR = CORTEX_M_FIRST_FREE_REGION;
@@ -50,7 +50,7 @@ static void invalidate_data(void) {
 void caches_enable(void) {
   const uint32_t part = SCB_CPUID >> 4 & 0xFFFu;
   if (part != PART_M7 && part != PART_M55 && part != PART_M85) return;
-  fence_off_external_memory();
+  forbid_external_memory();
   uint32_t enables = part == PART_M7 ? 0 : CCR_LOB | (part == PART_M85 ? CCR_BP : 0);
   if (SCB_CLIDR & CLIDR_INSTRUCTION && !(SCB_CCR & CCR_IC)) {
     SCB_ICIALLU = 0;

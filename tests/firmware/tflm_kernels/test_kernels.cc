@@ -93,6 +93,7 @@ void hil_register_kernels(hil::Kernels &kernels) {
   kernels.AddCustom("PAST_SCRATCH",
                     tflite::micro::RegisterOp(nullptr, AskForScratch, ReadPastScratch));
 
+#ifndef ADD_TAKES_NO_KERNEL  // as in older trees
   tflite::MicroMutableOpResolver<5> resolver;
   resolver.AddDepthToSpace(hil::Register_DEPTH_TO_SPACE());
   resolver.AddExpandDims(hil::Register_EXPAND_DIMS());
@@ -101,4 +102,5 @@ void hil_register_kernels(hil::Kernels &kernels) {
   resolver.AddSplitV(hil::Register_SPLIT_V());
   kernels.Replace(tflite::BuiltinOperator_SPLIT_V,
                   *resolver.FindOp(tflite::BuiltinOperator_SPLIT_V));
+#endif
 }
