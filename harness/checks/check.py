@@ -235,7 +235,8 @@ class Checker:
         try:
             self.observer.run(case, batched.get("first"), timed=False)
         except (Refused, Unsupported) as refusal:
-            error, control = refusal, self.observer.probes.runs_a_sound_case(case.graph)
+            error = refusal
+            control = self.observer.probes.runs_a_sound_case(case.graph, batched.get("control"))
         self._add(case, errors.refusal(error, control, case, info), found)
 
     def _values(self, case: Case, batched: Outcomes, found: _Found) -> None:

@@ -1,6 +1,7 @@
 """Run cases with progress bars, and report however that ends."""
 
 import contextlib
+import gc
 import importlib
 import signal
 import sys
@@ -55,6 +56,7 @@ def _import_the_rest() -> None:
     """For most of a short run, we would otherwise wait for an import or for an emulator's start."""
     for name in ("checks.check", "reports.terminal"):
         importlib.import_module(f"harness.{name}")
+    gc.freeze()  # Modules and cases last as long as the run, so the collector need not walk them.
 
 
 @contextlib.contextmanager

@@ -32,7 +32,7 @@ def net_counts(
 
     # Each reading is rounded alone. A sum of ticks would add up their errors.
     def count(ticks: int) -> int:
-        return round(ticks * per_tick)
+        return round(ticks * per_tick.numerator / per_tick.denominator)
 
     bare, empty_layer = count(outcome.count_bare), count(outcome.count_empty_layer)
     hooks = count(outcome.count_hooks) - bare

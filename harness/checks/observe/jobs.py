@@ -1,5 +1,6 @@
 """Turn a case into the jobs that a driver runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -67,6 +68,11 @@ def jobs_of(case: Case, **how: Any) -> list[Job]:
 
 def run_samples(driver: Driver, case: Case, **how: Any) -> Execution:
     """One invocation for each sample of the case."""
-    executions = [driver.execute(job) for job in jobs_of(case, **how)]
+    return joined([driver.execute(job) for job in jobs_of(case, **how)])
+
+
+def joined(executions: Sequence[Execution]) -> Execution:
+    if len(executions) == 1:
+        return executions[0]
     invocations = tuple(i for execution in executions for i in execution.invocations)
     return replace(executions[-1], invocations=invocations)

@@ -62,16 +62,17 @@ class Observer:
         suited = (case for case in cases if suits_a_batch(case, self.driver.info))
         return run_batch(self.driver, {case: self._foreseen_jobs(case) for case in suited})
 
-    def _foreseen_jobs(self, case: Case) -> dict[JobName, Job]:
-        (first,) = jobs_of(case, fill=FIRST_FILL)
-        jobs: dict[JobName, Job] = {"first": first}
+    def _foreseen_jobs(self, case: Case) -> dict[JobName, list[Job]]:
+        jobs: dict[JobName, list[Job]] = {"first": jobs_of(case, fill=FIRST_FILL)}
         if case.must_refuse:
-            return jobs
+            control = self.probes.first_control(case.graph)
+            return jobs | {"control": [control]} if control else jobs
         has_layers = _has_layers(case) and self._options.every_layer is not False
         if has_layers or self._options.twice is not False:
-            jobs["second"] = replace(first, **self._second_job(case, has_layers))
+            how = self._second_job(case, has_layers)
+            jobs["second"] = [replace(job, **how) for job in jobs["first"]]
         if reset.applies(case.graph, self.driver.info):
-            (jobs["reset"],) = jobs_of(_reset_steps(case, 2), **_RESET_JOB)
+            jobs["reset"] = jobs_of(_reset_steps(case, 2), **_RESET_JOB)
         return jobs
 
     def take_retries(self) -> list[str]:
