@@ -2,15 +2,18 @@
 
 python -m benchmarks.against_release CHECKOUT [--rounds N]
 
-CHECKOUT holds the release to compare with. Both sides run its vectors and take turns. Each figure
-is the least of the rounds.
+CHECKOUT holds the release to compare with. Both sides run its vectors and take turns. In each
+round this checkout runs with an empty cache, and then with what that run has cached. Each time is
+the median of the rounds. The last row is `throughput`, against the relink loop.
 """
 
 import argparse
 import os
 import resource
+import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +23,7 @@ from harness.reports.terminal import open_console, table
 _HERE = Path(__file__).resolve().parent.parent
 _AS_SHIPPED = ("--no-strict", "--no-fail-on-warning")
 """To this checkout, another's vectors are a user's own. Every check still runs."""
+_HEADS = ("run", "time", "other, s", "first run, s", "ratio", "later runs, s", "ratio")
 
 
 class Seconds(NamedTuple):
@@ -27,14 +31,41 @@ class Seconds(NamedTuple):
     cpu: float
 
 
-def timed(checkout: Path, *arguments: str | Path) -> Seconds:
+def _python(checkout: Path, cache: str, *arguments: str | Path) -> str:
+    variables = {
+        "PYTHONPATH": str(checkout),
+        "PYTHONDONTWRITEBYTECODE": "",
+        "TFLM_HIL_CACHE": cache,
+    }
+    command = [sys.executable, "-m", *map(str, arguments)]
+    return subprocess.check_output(command, cwd=checkout, env=os.environ | variables, text=True)
+
+
+def timed(checkout: Path, cache: str, *arguments: str | Path) -> Seconds:
     before, begun = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    command = [sys.executable, "-m", "harness", "run", *map(str, arguments)]
-    command += _AS_SHIPPED if checkout == _HERE else ()
-    environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
-    subprocess.run(command, cwd=checkout, env=environment, check=True, stdout=subprocess.DEVNULL)
+    flags = _AS_SHIPPED if checkout == _HERE else ()
+    _python(checkout, cache, "harness", "run", *arguments, *flags)
     wall, after = time.perf_counter() - begun, resource.getrusage(resource.RUSAGE_CHILDREN)
     return Seconds(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def _commands(old: Path, clock: str, arguments: tuple[str | Path, ...]) -> list[float]:
+    with tempfile.TemporaryDirectory() as cache:
+        return [getattr(timed(each, cache, *arguments), clock) for each in (old, _HERE, _HERE)]
+
+
+def _small_cases() -> list[float]:
+    """Seconds for a thousand cases: relinked, streamed, and streamed again."""
+    with tempfile.TemporaryDirectory() as cache:
+        tables = [_python(_HERE, cache, "benchmarks.throughput") for _ in range(2)]
+    first, later = ([1000 / float(row.split()[-2]) for row in t.splitlines()[1:]] for t in tables)
+    return [(first[1] + later[1]) / 2, first[0], later[0]]
+
+
+def _row(name: str, clock: str, rounds: list[list[float]]) -> list[str]:
+    other, first, later = map(statistics.median, zip(*rounds, strict=True))
+    figures = other, first, other / first, later, other / later
+    return [name, clock, *(f"{figure:.2f}" for figure in figures)]
 
 
 def main() -> None:
@@ -45,23 +76,18 @@ def main() -> None:
     old = given.checkout.resolve()
     vectors, model = old / "vectors", old / "examples" / "models" / "upscaler.tflite"
     kws = _HERE.parent / "shared" / "models" / "kws.tflite"
-    runs: dict[tuple[str, str], tuple[str | Path, ...]] = {
-        ("one small model", "wall"): (model,),
-        ("its vectors on host", "cpu"): (vectors, "-b", "host"),
-        ("its vectors on qemu-m4", "cpu"): (vectors, "-b", "qemu-m4"),
-        ("300 samples of kws on qemu-m4", "wall"): (kws, "-b", "qemu-m4", "--samples", "300"),
-    }
-    rows = []
-    for (name, clock), arguments in runs.items():
-        rounds = [
-            [getattr(timed(checkout, *arguments), clock) for checkout in (old, _HERE)]
-            for _ in range(given.rounds)
-        ]
-        was, now = map(min, zip(*rounds, strict=True))
-        rows.append((name, clock, f"{was:.2f}", f"{now:.2f}", f"{was / now:.2f}"))
-    open_console().print(
-        table(("run", "time", "that checkout, s", "this one, s", "ratio"), rows, words=2)
-    )
+    runs: list[tuple[str, str, int, tuple[str | Path, ...]]] = [
+        ("one small model", "wall", 5, (model,)),
+        ("its vectors on host", "cpu", 1, (vectors, "-b", "host")),
+        ("its vectors on qemu-m4", "cpu", 1, (vectors, "-b", "qemu-m4")),
+        ("300 samples of kws", "wall", 1, (kws, "-b", "qemu-m4", "--samples", "300")),
+    ]
+    rows = [
+        _row(name, clock, [_commands(old, clock, arguments) for _ in range(times * given.rounds)])
+        for name, clock, times, arguments in runs
+    ]
+    rows.append(_row("1,000 small cases", "wall", [_small_cases()]))
+    open_console().print(table(_HEADS, rows, words=2))
 
 
 if __name__ == "__main__":

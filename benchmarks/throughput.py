@@ -3,7 +3,8 @@
 python -m benchmarks.throughput [--cases N]
 
 The relink loop is as lean as it can be: all code is compiled once, and no build system runs.
-Both sides are judged by the same code, take turns, and must pass every case.
+Both sides are judged by the same code, take turns, and must pass every case. They use the cache
+as `run` does, so a second run is faster.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from harness.boards.board import find_board
 from harness.checks.check import Checker
 from harness.checks.observe.oracle import Oracle
 from harness.checks.options import CheckOptions
+from harness.core import cache
 from harness.core.errors import Refused, RigError
 from harness.core.shipped import FIRMWARE
 from harness.runs.queue import MOST_AT_ONCE
@@ -111,14 +113,15 @@ def main() -> None:
     rounds = itertools.chain.from_iterable(map(small_cases, itertools.count()))
     cases = list(itertools.islice((case for case in rounds if not case.must_refuse), count))
     random.Random(0).shuffle(cases)
-    with ExitStack() as stack:
+    with cache.in_use(), ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         board, settings = find_board("qemu-m4"), RigSettings(folder)
         streamed = stack.enter_context(closing(start(board, settings)))
         oracle = stack.enter_context(closing(Oracle(settings)))
         drivers: dict[str, Driver] = {
-            "relink and boot": RelinkDriver(streamed.info, folder),
+            # It goes first, so that it finds nothing in the cache that the other has computed.
             "streamed": streamed,
+            "relink and boot": RelinkDriver(streamed.info, folder),
         }
         judges = {
             name: Checker(driver, name, oracle, CheckOptions(twice=False))

@@ -12,11 +12,11 @@ import numpy as np
 
 from harness.cases.case import Case
 from harness.cases.classifier import real_values
-from harness.cases.model import Data, as_items, file_notes, float_model, model_case
+from harness.cases.model import as_items, file_notes, float_model, model_case
 from harness.cases.readers.modelfile import model_name, read_model
-from harness.cases.readers.tensorfile import is_archive
+from harness.cases.readers.npyfile import is_archive
 from harness.cases.roles import role_of, signature_name
-from harness.cases.samples import Column, DataSet, Repeated
+from harness.cases.samples import Column, Data, DataSet, Repeated
 from harness.cases.trace import Arithmetic, traces
 from harness.core.errors import InputError
 from harness.core.names import quote

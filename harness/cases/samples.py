@@ -2,20 +2,28 @@
 
 import contextlib
 import math
+import os
 import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import overload
+from pathlib import Path
+from typing import TypeAlias, overload
 
 import numpy as np
+import numpy.typing as npt
 
 from harness.cases.case import Case, Sample
 from harness.core import limits
 from harness.core.errors import InputError
 from harness.model.graph import Array, Graph, Shape, Tensor
 from harness.model.schema import NUMPY_TYPES
+
+Data: TypeAlias = str | os.PathLike[str] | npt.ArrayLike
+"""A tensor file, a folder of them, or the values themselves."""
+Factors: TypeAlias = float | Sequence[float]
+"""One for a whole input, or one for each of its columns."""
 
 BATCH = 32
 """The most samples that run on one loading of a model, unless they are a sequence."""
@@ -138,6 +146,10 @@ class DataSet(Sequence[Sample]):
     def _name(self, number: int) -> str:
         file = f" ({self.files[number]})" if self.files else ""
         return f"sample {number}{file}" if self.length > 1 else ""
+
+
+def path_of(data: Data | None) -> Path | None:
+    return Path(data) if isinstance(data, str | os.PathLike) else None
 
 
 def check_type(tensor: Tensor, role: str) -> None:

@@ -12,7 +12,8 @@ import numpy as np
 from harness.boards.board import Board
 from harness.cases.case import Case
 from harness.cases.feedback import Pairs, feedback_case
-from harness.cases.model import Data, model_case
+from harness.cases.model import model_case
+from harness.cases.samples import Data
 from harness.cases.trace import Arithmetic, traces
 from harness.checks.compare.tolerance import UserTolerance
 from harness.checks.evidence import outputs_of

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from harness.cases.case import Case
 from harness.cases.feedback import feedback_case
-from harness.cases.model import Data
+from harness.cases.samples import Data
 from harness.cases.vectors.keys import ModelKeys, TaskKeys
 from harness.core.errors import InputError
 from harness.core.names import unknown

@@ -61,6 +61,10 @@ class Wanted:
     kinds: str = "biuf"
 
 
+def is_archive(path: Path) -> bool:
+    return path.suffix.lower() == ".npz"
+
+
 def split_key(path: Path) -> tuple[Path, str | None]:
     """`data.npz:x` names the array x of an archive, and `data.h:x` that of C source."""
     match = re.fullmatch(

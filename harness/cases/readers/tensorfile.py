@@ -24,10 +24,6 @@ SUFFIXES = (*ARRAYS, *_RAW, *TEXT, *carray.SUFFIXES, *media.IMAGES, *media.SOUND
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
-def is_archive(path: Path) -> bool:
-    return path.suffix.lower() == ".npz"
-
-
 def check_suffix(path: Path, suffixes: tuple[str, ...], content: str) -> Limit:
     """Gives the limit on such a file's size."""
     suffix = path.suffix.lower()
