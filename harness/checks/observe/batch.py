@@ -27,9 +27,8 @@ class Batch:
 
 def suits_a_batch(case: Case, info: DeviceInfo) -> bool:
     """Not what may well crash or hang, which would cost the whole batch, or is never sent."""
-    is_simple = len(case.samples) <= FIRST_SAMPLES and (
-        len(case.graph.nodes) == 1 or not case.is_own
-    )
+    is_network = bool(case.data_digest) and len(case.graph.nodes) > 1
+    is_simple = len(case.samples) <= FIRST_SAMPLES and not is_network
     is_risky = case.known_reasons or (case.known_bugs and info.engine == "tflm")
     return is_simple and not is_risky and not missing_operators(case.graph, info)
 
