@@ -18,7 +18,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.small_cases import small_cases
+from benchmarks.small_cases import check_all, small_cases
 from harness.backends.rig import RigSettings
 from harness.backends.runner.driver import RunnerDriver
 from harness.backends.start import open_rig
@@ -76,7 +76,7 @@ def main() -> int:
         with closing(RunnerDriver(open_rig(board, settings), board.name, settings)) as driver:
             judge = Checker(driver, board.name, oracle, CheckOptions())
             groups = (cases[at : at + _GROUP] for at in range(0, len(cases), _GROUP))
-            clean = [verdict(each) for group in groups for each in judge.check_all(group)]
+            clean = [verdict(each) for group in groups for each in check_all(judge, group)]
 
         begun, rig = time.process_time(), NoisyRig(board, settings, saboteur)
         with closing(RunnerDriver(rig, board.name, settings)) as driver:
@@ -89,7 +89,7 @@ def main() -> int:
                     tally["over the serial line"] += len(group)
                     tally["falls to the first baud rate"] += rig.line.baudrate == FIRST_BAUD
                 else:
-                    results = judge.check_all(group)
+                    results = check_all(judge, group)
                 tally.update(result.status for result in results)
                 pairs = zip((clean[index] for index in picked), map(verdict, results), strict=True)
                 different += [pair for pair in pairs if pair[0] != pair[1]]

@@ -21,7 +21,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.small_cases import small_cases
+from benchmarks.small_cases import check_all, small_cases
 from harness.backends.batching import BatchDriver
 from harness.backends.device import DeviceInfo, Driver, Execution, Invocation, Job
 from harness.backends.qemu.emulator import Qemu
@@ -132,7 +132,7 @@ def main() -> None:
             for name, judge in judges.items():
                 begun = time.perf_counter()
                 turn = cases[first : first + MOST_AT_ONCE]
-                for result in judge.check_all(turn):
+                for result in check_all(judge, turn):
                     if result.status != "passed":
                         raise SystemExit(f"{name}: {result.case} {result.status}: {result.detail}")
                 seconds[name] += time.perf_counter() - begun

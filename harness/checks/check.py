@@ -105,10 +105,6 @@ class Checker:
         self._options = options
         self._entries = entries
 
-    def check_all(self, cases: Sequence[Case]) -> list[Result]:
-        batch = self.observer.batch(cases)
-        return [self.check(case, batch) for case in cases]
-
     def check(self, case: Case, batch: Batch | None = None) -> Result:
         """Raises `InputError` if the case itself is invalid. All else is in the result."""
         info, options = self._driver.info, self._options

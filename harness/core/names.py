@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from harness.core.errors import InputError
 
+_MOST_CHOICES = 200
 _MOST_LISTED = 30
 
 
@@ -19,7 +20,9 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     """A hint: the nearest name, and all of them unless that would be a wall of text."""
     names = sorted(valid)
     close = nearest(name, names)
-    choices = f"Choose from: {', '.join(names)}." if names else "There is none to choose from."
+    listed = ", ".join(names[:_MOST_CHOICES])
+    more = f" and {len(names) - _MOST_CHOICES:,} more" if len(names) > _MOST_CHOICES else ""
+    choices = f"Choose from: {listed}{more}." if names else "There is none to choose from."
     if close is None:
         return choices
     question = f"Did you mean `{close}`?"
