@@ -4,12 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from harness.backends.device import Execution, Job
-from harness.core.errors import DeviceError, StateLost
+from harness.core.errors import DeviceError, RigError, StateLost
 from harness.model import schema
 from harness.model.graph import Graph
 
 MOST_BYTES = 64 * 1024
 """Of a job's model, inputs and outputs together. A larger job spends its time elsewhere."""
+
+
+class CrashInBatch(RigError):
+    """The firmware crashed or damaged memory, in which job is not known."""
 
 
 class BatchDriver(ABC):

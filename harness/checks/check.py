@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from harness.backends.batching import CrashInBatch
 from harness.backends.device import Driver
 from harness.cases.case import Case
 from harness.cases.samples import DataSet
 from harness.checks import preflight, verdict
 from harness.checks.baseline_entry import BaselineEntry
+from harness.checks.compare.bugs import first_to_meet
 from harness.checks.dataset.drift import describe_drift
 from harness.checks.dataset.totals import Totals
 from harness.checks.diagnose.litert import against_litert
-from harness.checks.evidence import Evidence
+from harness.checks.evidence import FIRST_FILL, Evidence
 from harness.checks.finding import (
     Crash,
     Detail,
@@ -85,6 +87,15 @@ def _has_gone_wrong(finding: Finding) -> bool:
     """Wrong stored shapes are a plain failure, since nothing is run."""
     is_wrong = type(finding) is Failure and finding.symptom == "wrong-value"
     return is_wrong or isinstance(finding, Mismatch | Crash | RigFailure)
+
+
+def _unexplained(error: RigError) -> Finding:
+    if not isinstance(error, CrashInBatch):
+        return Retry(f"a batch of cases failed: {error.cause}")
+    return Unchecked(
+        "the batch of cases that ends with this one crashed, and none of them does alone, so look "
+        f"for a kernel that depends on what ran before: {error.cause}"
+    )
 
 
 class Checker:
@@ -173,6 +184,7 @@ class Checker:
     def _in_batch(self, case: Case, batch: Batch) -> _Found:
         is_member = case in batch.outcomes
         batched = batch.outcomes.pop(case, {})
+        crashes = self.observer.probes.crashes
         found = self._examine(case, batched)
         if (
             any(batched.values())
@@ -187,10 +199,14 @@ class Checker:
                 )
                 found.findings.append(Unchecked(warning))
         if is_member and batch.failure:
-            if any(isinstance(x, Failure) and x.symptom == "crash" for x in found.findings):
-                batch.failure = ""
+            has_crashed = any(
+                isinstance(x, Failure) and x.symptom == "crash" for x in found.findings
+            )
+            # Alone, a case with wrong values has no fences, so its stray read does not fault.
+            if has_crashed or found.mismatch or self.observer.probes.crashes > crashes:
+                batch.failure = None
             elif not batch.outcomes:
-                found.findings.append(Retry(f"a batch of cases failed: {batch.failure}"))
+                found.findings.append(_unexplained(batch.failure))
         return found
 
     def _fails(self, case: Case, findings: Sequence[Finding]) -> bool:
@@ -205,13 +221,26 @@ class Checker:
                 (self._refusal if case.must_refuse else self._values)(case, batched, found)
             except DeviceError as error:
                 found.stopped_in = self.observer.stopped_in
-                self._add(case, errors.check(error, case, self._driver.info), found)
+                self._add(case, self._failure(error, found.stopped_in or case), found)
         except RigError as error:
             found.findings.append(RigFailure(str(error)))
         if self._options.profile and "memory" not in found.figures:
             with contextlib.suppress(Unsupported):
                 found.figures |= measure.sizes(case, self.observer.footprint(case))
         return found
+
+    def _failure(self, error: DeviceError, part: Case) -> Failure:
+        """A bug explains no crash that comes before the first sample that meets it."""
+        info = self._driver.info
+        failure = errors.check(error, part, info)
+        if failure.symptom == "crash" and failure.bugs:
+            before = min(first_to_meet(bug, part, info) or 0 for bug in failure.bugs)
+            try:
+                if before:
+                    self.observer.run(replace(part, samples=part.samples[:before]), fill=FIRST_FILL)
+            except DeviceError:
+                return replace(failure, bugs=())
+        return failure
 
     def _add(self, case: Case, finding: Finding, found: _Found) -> None:
         if isinstance(finding, Failure):
@@ -332,7 +361,7 @@ class Checker:
             again = type(error)(
                 f"when it ran again, with the second fill: {error.cause}", error.hint
             )
-            findings.append(errors.check(again, case, info))
+            findings.append(errors.check(again, evidence.case, info))
         if not wrong and evidence.purpose != "stream" and tflm.is_held_to_tflm(case, info):
             findings += tflm.wrong_values(evidence, info)
         for each in findings:

@@ -19,6 +19,7 @@ from harness.checks.observe.arena import smallest_arena
 from harness.core import atomic, overwrite
 from harness.core.errors import InputError
 from harness.costs.table import CostTable, read_table, table_for
+from harness.estimate.refusals import wrong_value_bugs
 from harness.export import self_test
 from harness.export.arena import measured_arena, predicted_arena
 from harness.export.sources import SOURCE, ArenaSize, c_sources, file_names
@@ -79,6 +80,12 @@ def export(paths: Sequence[Path], options: RunOptions, out: Path, single_roundin
                 f"sample{'s' * (len(samples) > 1)}",
                 *(f"  note: {note}" for note in dict.fromkeys(n for r in own for n in r.notes)),
             ]
+            is_on_host_alone = all(s.board.backend == "host" for s in ran)
+            if is_on_host_alone and (bugs := wrong_value_bugs(case.graph, None)):
+                lines.append(
+                    "  note: the host has no CMSIS-NN, which may give wrong values by the known "
+                    f"bug {' or '.join(bugs)}. Check that with -b unicorn-m4"
+                )
             if self_test.is_weak(tried):
                 lines.append(
                     "  note: the self-test's outputs are saturated or never change, so it may miss "

@@ -79,6 +79,8 @@ def _show(ending: Ending, context: RunContext) -> None:
     if run.results or sys.exception() is None:
         has_error = isinstance(sys.exception(), HilError) or bool(ending.errors)
         show_run(console, run, verbose, has_error)
+    elif isinstance(sys.exception(), KeyboardInterrupt | SystemExit):
+        say(console, "PARTIAL RUN: it was stopped before any case had ended", "bold red")
     for line in ending.written:
         say(console, line)
     for error in ending.errors:

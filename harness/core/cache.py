@@ -10,7 +10,6 @@ import importlib.util
 import os
 import pickle
 import platform
-import sqlite3
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -28,8 +27,8 @@ _LARGEST_ENTRY = 1 << 20
 _LARGEST_DATABASE = 1 << 28
 _DATABASES_KEPT = 3
 _PENDING_BYTES = 1 << 22
-_LIBRARIES = ("capstone", "flatbuffers", "numpy", "pydantic", "tflite", "yaml")
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_LIBRARIES = ("capstone", "elftools", "flatbuffers", "numpy", "pydantic", "tflite", "yaml")
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 _database: "_Database | None" = None
@@ -43,8 +42,11 @@ def folder() -> Path:
 def in_use() -> Iterator[None]:
     """Outside this block nothing is kept, since a program may have changed what our code does."""
     global _database
-    with contextlib.suppress(OSError, sqlite3.Error):
-        _database = _Database(folder() / "values")
+    with contextlib.suppress(ImportError):  # Python can be built without it.
+        import sqlite3
+
+        with contextlib.suppress(OSError, sqlite3.Error):
+            _database = _Database(folder() / "values")
     try:
         yield
     finally:
@@ -77,6 +79,8 @@ class _Database:
     """Any thread may use it, and several runs at once."""
 
     def __init__(self, root: Path) -> None:
+        import sqlite3
+
         self._path = root / f"{digest(repr(_environment())).hex()[:32]}.sqlite"
         _make_room(root, self._path)
         self._pending: dict[bytes, bytes] = {}
@@ -123,8 +127,8 @@ class _Database:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
-            if getattr(error, "sqlite_errorcode", None) in _DAMAGED:
+        except (OSError, self._connection.Error) as error:
+            if getattr(error, "sqlite_errorname", None) in _DAMAGED:
                 with contextlib.suppress(OSError):
                     self._path.unlink()
 

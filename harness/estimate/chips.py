@@ -8,7 +8,7 @@ from harness.costs.table import CostTable, table_for
 from harness.estimate.fit import shortages
 from harness.estimate.hint import Hint
 from harness.estimate.hints import Hints
-from harness.estimate.refusals import refusal
+from harness.estimate.refusals import refusal, wrong_value_bugs
 from harness.estimate.targets import PricedChip
 from harness.model.graph import Graph
 from harness.model.layer_names import layer_name_of
@@ -59,6 +59,8 @@ class ChipEstimate:
     """It fits and is within them all. None without budgets, and where it cannot be told."""
     refused: str
     """Why TFLM would not run the model there at all."""
+    possible_bugs: tuple[str, ...]
+    """The known bugs by which its values may be wrong there."""
     unknown: tuple[str, ...]
     layers: tuple[LayerEstimate, ...]
     hints: tuple[Hint, ...]
@@ -74,6 +76,7 @@ def estimate_model(
     predictor, hints = Predictor(graph, model_bytes), Hints(graph)
     layer_names = [layer_name_of(node) for node in graph.main.nodes]
     refusals = {has_helium: refusal(graph, has_helium) for has_helium in (False, True)}
+    bugs = {has_helium: wrong_value_bugs(graph, has_helium) for has_helium in (False, True)}
 
     def on(target: TimingTarget, table: CostTable) -> ChipEstimate:
         it, chip = predictor.predict(table, target), target.timing
@@ -88,7 +91,8 @@ def estimate_model(
         over = tuple(what for what, figure, most in held if figure and most and figure > most)
         # The bugs that are known are upstream's, and a table of the user's is of another library.
         is_upstream = table is table_for(chip.core)
-        refused = refusals["vector_integer" in target.core.prices] if is_upstream else ""
+        has_helium = "vector_integer" in target.core.prices
+        refused = refusals[has_helium] if is_upstream else ""
         can_fit = True if chip.ram and chip.flash and not it.unknown else None
         meets_budgets = False if too_little or over or refused else None if it.unknown else True
         return ChipEstimate(
@@ -110,6 +114,7 @@ def estimate_model(
             over_budget=over,
             meets_budgets=meets_budgets if budgets else None,
             refused=refused,
+            possible_bugs=bugs[has_helium] if is_upstream else (),
             unknown=it.unknown,
             layers=tuple(
                 LayerEstimate(layer.index, layer.op, layer_name, layer.cycles)

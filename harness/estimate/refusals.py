@@ -1,7 +1,7 @@
 """Why a model whose layers all have a price would still not run on today's TFLM."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,18 +11,30 @@ from harness.core.errors import DeviceError, InputError
 from harness.model.graph import Array, Graph
 from harness.reference.interpreter import Interpreter
 from harness.reference.registry import operators
-from harness.reference.spec import Invalid, NotCovered
+from harness.reference.spec import Invalid, KnownBug, NotCovered
 
 
 def refusal(graph: Graph, has_helium: bool) -> str:
     """The first known bug for which CMSIS-NN refuses a layer, or nothing."""
+    for bug, op in _bugs(graph, has_helium):
+        if "refusal" in bug.symptoms:
+            return f"TFLM with CMSIS-NN refuses its {op}: {bug.reason}"
+    return ""
+
+
+def wrong_value_bugs(graph: Graph, has_helium: bool | None) -> tuple[str, ...]:
+    """The known bugs by which CMSIS-NN's values may be wrong, and not only for rare inputs."""
+    bugs = (bug for bug, _ in _bugs(graph, has_helium) if not bug.depends_on_values)
+    return tuple(dict.fromkeys(bug.name for bug in bugs if "wrong-value" in bug.symptoms))
+
+
+def _bugs(graph: Graph, has_helium: bool | None) -> Iterator[tuple[KnownBug, str]]:
     for node in graph.nodes:
         spec = operators().get(node.operator.name)
         for bug in spec.known_bugs if spec else ():
             is_todays = not bug.fixed and bug.kernels != "reference" and bug.fits_core(has_helium)
-            if is_todays and "refusal" in bug.symptoms and bug.applies(node):
-                return f"TFLM with CMSIS-NN refuses its {node.operator.name}: {bug.reason}"
-    return ""
+            if is_todays and bug.applies(node):
+                yield bug, node.operator.name
 
 
 def wrong_shapes(name: str, graph: Graph) -> str:

@@ -40,6 +40,15 @@ class EstimateSummary:
         estimated = [self._conclude(model, chips) for model, chips in self.by_model.items()]
         return estimated + [(1, f"TFLM cannot run {model}") for model in self.wrong_shapes]
 
+    def possible_bugs(self, model: str) -> list[str]:
+        """A sentence for each."""
+        names = (name for each in self.by_model[model] for name in each.possible_bugs)
+        return [
+            f"{model} may get wrong values from CMSIS-NN, by the known bug {name}; "
+            "check it with tflm-hil run"
+            for name in dict.fromkeys(names)
+        ]
+
     @property
     def exit_code(self) -> int:
         codes = {code for code, _ in self.conclusions}

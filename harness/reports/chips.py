@@ -72,6 +72,9 @@ def show_conclusions(console: Console, summary: EstimateSummary) -> None:
     console.print()
     for model, cause in summary.wrong_shapes.items():
         say(console, f"{model}: {cause}".replace("\n", "\n  "), "yellow")
+    for model in summary.by_model:
+        for sentence in summary.possible_bugs(model):
+            say(console, sentence, "yellow")
     for code, sentence in summary.conclusions:
         say(console, sentence, "bold red" if code else "bold green")
 

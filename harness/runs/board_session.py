@@ -42,6 +42,15 @@ class BoardSession:
         self._emulators = emulators
         self._spread: Spread | None = None
 
+    @property
+    def may_share(self) -> bool:
+        """Whether other emulators may take some of this started board's work.
+
+        A library's fault may build up over many invokes, and fewer on each could hide it.
+        """
+        has_no_library = self.record.engine == "builtin" or self.board.backend == "host"
+        return has_no_library or bool(self._context.options.jobs)
+
     def driver(self) -> Driver:
         """Raises `RigError` if the board is down. That is found out once."""
         return self._started()[0]
@@ -84,7 +93,7 @@ class BoardSession:
         )
         options = replace(context.checks, board=self.board, is_named=self.is_named)
         entries = context.baseline.boards.get(self.board.name, {}) if context.baseline else None
-        if self._emulators > 1:
+        if self._emulators > 1 and self.may_share:
             another = partial(start, self.board, context.settings)
             self._spread = Spread(another, self._emulators, info)
         name = self.board.name

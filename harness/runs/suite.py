@@ -123,7 +123,7 @@ class Suite:
             first.driver()
         if first.record.skipped:
             return
-        healthy = [] if first.down else sessions
+        healthy = [] if first.down else sessions if first.may_share else [first]
         while healthy and (left := self._left(first)) and not self._stop.is_set():
             self._share(healthy, CaseQueue(self._sources, left, len(healthy)))
             healthy = [session for session in healthy if not session.down]

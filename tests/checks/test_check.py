@@ -13,7 +13,8 @@ from harness.cases.vectors.operator import operator_case
 from harness.checks.options import CheckOptions
 from harness.core.errors import Crashed, InputError, MemoryDamaged, NoRoom, Refused, RigError
 from harness.core.shipped import VECTORS
-from harness.model.graph import Graph
+from harness.model.builder import Builder
+from harness.model.graph import Graph, Quantization, Tensor
 from harness.model.reader import read_graph
 from harness.model.writer import write_graph
 from harness.reference import interpreter, registry
@@ -325,3 +326,24 @@ def test_what_upstream_never_wrote_is_no_expected_value(upstream, monkeypatch):
         "failed",
     )
     assert "not compared" in padding.notes[0]
+
+
+@pytest.mark.parametrize(("crashes_on", "status"), [(0, "crashed"), (2, "known")])
+def test_a_listed_bug_excuses_no_crash_before_the_sample_that_meets_it(
+    upstream, crashes_on, status
+):
+    net, row = Builder(), Tensor("int8", (1, 600), Quantization((0.1,), (0,)))
+    shares = replace(row, quantization=Quantization((1 / 256,), (-128,)))
+    y = net.operator("SOFTMAX", [net.input(row)], [shares], "SoftmaxOptions", beta=1.0)
+    rows = np.full((3, 1, 600), -100, np.int8)
+    rows[0, 0, 0] = rows[1, 0, 1] = 100  # Only the last is flat.
+
+    class Crashing(Wrapper):
+        def execute(self, job):
+            if any(np.array_equal(inputs[0], rows[crashes_on]) for inputs in job.samples):
+                raise Crashed("a hard fault")
+            return self._driver.execute(job)
+
+    case = model_case(write_graph(net.graph(y)), inputs=[rows])
+    case = replace(case, known_bugs=("softmax-long-flat-row",))
+    assert check(Crashing(upstream), "host", case).status == status

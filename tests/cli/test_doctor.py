@@ -9,6 +9,7 @@ import pytest
 import serial
 
 from harness.backends.rig import RigSettings
+from harness.runs.doctor.measure import check_counter
 from harness.runs.doctor.walk import walk
 from harness.toolchain.build import build_image
 from harness.toolchain.recipe import Recipe
@@ -92,6 +93,15 @@ def test_no_greeting(desk, tmp_path, impatient, answer, words):
     with line_that_answers(answer) as port:
         name, found = last_step(changed(desk.board, port=port), tmp_path)
     assert name == "greeting" and words in found
+
+
+def test_the_runner_on_a_desktop_needs_no_counter(m4, monkeypatch):
+    client = m4.link.client
+    monkeypatch.setattr(client, "greeting", replace(client.greeting, chip="posix", counter=0))
+    assert check_counter(m4.link, None) == (
+        "not checked: the runner on a desktop counts nothing",
+        None,
+    )
 
 
 @pytest.mark.parametrize(

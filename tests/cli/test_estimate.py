@@ -15,7 +15,7 @@ from harness.model.builder import Builder
 from harness.model.graph import Tensor
 from harness.model.writer import write_graph
 from tests.converter import converted
-from tests.support import ROOT, lacking
+from tests.support import ROOT, lacking, shared_model
 
 MODELS = ROOT / "tests" / "estimate" / "models"
 Command = Callable[..., tuple[int, str]]
@@ -104,6 +104,15 @@ def test_a_model_that_tflm_refuses_has_no_chip(estimate: Command) -> None:
     assert code == 1
     assert "no: refused" in text
     assert "TFLM cannot run lstm" in text
+
+
+def test_a_known_bug_that_gives_wrong_values_is_named(estimate: Command) -> None:
+    shutil.copy(shared_model("mnist_lstm.tflite"), "lstm.tflite")
+    code, text = estimate("lstm.tflite mean --timing stm32l4r5 --out out")
+    assert (code, text.count("may get wrong values")) == (0, 1)
+    assert (
+        "cmsis-lstm-forgets-state" in text and "cmsis-lstm" in Path("out/estimate.html").read_text()
+    )
 
 
 def test_a_clock_leaves_out_the_chips_that_cannot_reach_it(estimate: Command) -> None:

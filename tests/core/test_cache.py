@@ -117,6 +117,12 @@ def test_a_run_needs_no_cache_that_it_can_write(run):
     assert statuses(run(folder="v.yaml")) == STATUSES
 
 
+def test_a_python_without_sqlite_runs_without_the_cache(run, tmp_path):
+    (tmp_path / "sqlite3.py").write_text("import no_such_extension")
+    assert statuses(run()) == STATUSES
+    assert not (tmp_path / "cache").exists()
+
+
 def test_an_edited_vector_is_built_again(run, tmp_path):
     run()
     edited = VECTORS.replace("[5]", "[9]").replace("[300], max_count: 100", "[3], max_count: 99999")

@@ -193,3 +193,9 @@ def test_any_name_gives_an_identifier_that_hides_no_header():
     assert made[:3] == ["my_model_v2_1", "model_3d", "model_math"]
     assert all(name.isidentifier() and name.isascii() for name in made)
     assert len(set(made)) == len(names)
+
+
+def test_an_export_checked_on_the_host_alone_names_a_bug_of_cmsis_nn(tmp_path, upstream):
+    model = shared_model("mnist_lstm.tflite")
+    done = tflm_hil("export", model, "--for", "c", "-b", "host", "--out", tmp_path)
+    assert done.returncode == 0 and "cmsis-lstm-forgets-state" in done.stdout

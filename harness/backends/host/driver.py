@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.backends.batching import BatchDriver
+from harness.backends.batching import BatchDriver, CrashInBatch
 from harness.backends.device import DeviceInfo, Execution, Invocation, Job, layer_outputs
 from harness.backends.rig import RigSettings
 from harness.core.errors import (
@@ -129,7 +129,9 @@ class HostDriver(BatchDriver):
     def _execute_batch(self, jobs: Sequence[Job]) -> list[Execution | DeviceError | None]:
         outcomes: list[Execution | DeviceError | None] = []
         if len(replies := self._ask(*jobs)) != len(jobs):
-            raise RigError("the process that runs TFLM died")
+            death = _death(replies[0]["status"], jobs[0], "")
+            is_crash = isinstance(death, Crashed) and replies[0]["status"] != -signal.SIGALRM
+            raise CrashInBatch(death.cause) if is_crash else RigError("TFLM gave no result")
         for job, reply in zip(jobs, replies, strict=True):
             try:
                 outcomes.append(self._execution(job, reply))

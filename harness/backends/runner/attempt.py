@@ -58,8 +58,7 @@ class Attempt:
                     plan, self._call("the reset", self._link.client.reset, cost), "the reset"
                 )
             self._send_inputs(loaded.tensors, fed_back(self._job.feedback, sample, previous))
-            stage = f"invoke {number}" if job.invoked + len(job.samples) > 1 else "the invoke"
-            invocations.append(self._invoke(plan, stage))
+            invocations.append(self._invoke(plan, invoke_stage(job, number)))
         return execution_of(job, plan.place, self._calls, invocations)
 
     def _load(self) -> tuple[MemoryPlan, Outcome]:
@@ -125,19 +124,14 @@ class Attempt:
         return outcome
 
     def _accept(self, plan: MemoryPlan, outcome: Outcome, stage: str) -> Outcome:
-        words = outcome.log.strip()
-        match outcome.status:
-            case Status.OK:
-                return outcome
-            case Status.REFUSED:
-                raise Refused(words or f"the engine failed during {stage}, and gave no reason")
-            case Status.UNSUPPORTED:
-                raise Unsupported(words or "the engine lacks something, and does not say what")
-            case Status.NO_ROOM:
-                raise arena_too_small(plan, self._link.greeting, outcome.arena_used, words)
-            case Status.DAMAGED:
-                self._link.drop()  # nobody knows what else was overwritten
-                raise MemoryDamaged(f"during {stage}, {describe_damage(outcome)}\n{words}".strip())
+        if outcome.status == Status.OK:
+            return outcome
+        if outcome.status == Status.DAMAGED:
+            self._link.drop()  # nobody knows what else was overwritten
+            words = f"during {stage}, {describe_damage(outcome)}\n{outcome.log.strip()}"
+            raise MemoryDamaged(words.strip())
+        if error := engine_error(outcome, stage, plan, self._link.greeting):
+            raise error
         raise LinkError(f"the firmware ended {stage} with the unknown status {outcome.status}")
 
     def _send_inputs(self, tensors: Sequence[TensorInfo], sample: Sequence[Array]) -> None:
@@ -172,6 +166,24 @@ class Attempt:
 
     def _read(self, tensor: TensorInfo) -> Array:
         return tensor_values(tensor, self._link.read)
+
+
+def engine_error(
+    outcome: Outcome, stage: str, plan: MemoryPlan, greeting: Greeting
+) -> DeviceError | None:
+    words = outcome.log.strip()
+    match outcome.status:
+        case Status.REFUSED:
+            return Refused(words or f"the engine failed during {stage}, and gave no reason")
+        case Status.UNSUPPORTED:
+            return Unsupported(words or "the engine lacks something, and does not say what")
+        case Status.NO_ROOM:
+            return arena_too_small(plan, greeting, outcome.arena_used, words)
+    return None
+
+
+def invoke_stage(job: Job, number: int) -> str:
+    return f"invoke {number}" if job.invoked + len(job.samples) > 1 else "the invoke"
 
 
 def engine_cost(job: Job, greeting: Greeting) -> int:

@@ -11,10 +11,22 @@ from dataclasses import dataclass, replace
 
 from harness.backends.batching import input_bytes, output_bytes
 from harness.backends.device import Execution, Invocation, Job
-from harness.backends.runner.attempt import engine_cost, little_endian, tensor_values
+from harness.backends.runner.attempt import (
+    engine_cost,
+    engine_error,
+    invoke_stage,
+    little_endian,
+    tensor_values,
+)
 from harness.backends.runner.counts import begin_estimates
 from harness.backends.runner.invocation import execution_of, invocation_of, mode_of
-from harness.backends.runner.layout import COUNT_BYTES, LONG_GUARD_BYTES, plans, with_fences
+from harness.backends.runner.layout import (
+    COUNT_BYTES,
+    LONG_GUARD_BYTES,
+    MemoryPlan,
+    plans,
+    with_fences,
+)
 from harness.backends.runner.link import CHECKSUM_COST, Link
 from harness.core.errors import DeviceError, MemoryDamaged, Refused, Unsupported
 from harness.model.graph import Array
@@ -25,16 +37,22 @@ from harness.wire.session import Reply
 
 _REPLY_BYTES = 1024
 """For each sample, beside its outputs and counts: the log and the frames' heads."""
-_MOST_INVOKES_AWAITED = 2
-"""Of a job. One invoke's deadline is generous enough for many, and a hang should be found soon."""
+_INTEGER_INVOKES = 8
+"""So many fit the deadline of one invoke, which allows for floats on a core without an FPU."""
+_LONGEST_WAIT = 120
+"""Seconds. A job with a longer deadline runs step by step, so that a hang is found sooner."""
 
 
 @dataclass(frozen=True)
 class _Planned:
     job: Job
-    layout: Layout
+    plan: MemoryPlan
     reply_bytes: int
     """At the most."""
+
+    @property
+    def layout(self) -> Layout:
+        return self.plan.layout
 
 
 @dataclass(frozen=True)
@@ -44,6 +62,7 @@ class _Requests:
     planned: _Planned
     every: range
     load: int
+    resets: Sequence[int]
     invokes: Sequence[int]
     """Each is followed by the request that reads the outputs."""
 
@@ -73,20 +92,24 @@ def _exchange(link: Link, planned: Sequence[_Planned]) -> list[Execution | Devic
     link.model_in_ram = None
     link.write(requests_at, encoded, is_checked_later=True)
     begin_estimates(link.rig, greeting, first.layout)
-    cost = sum(
-        min(len(each.job.samples), _MOST_INVOKES_AWAITED) * engine_cost(each.job, greeting)
-        for each in planned
-    )
-    cost += 8 * CHECKSUM_COST * room
+    cost = sum(_cost(each.job, link) for each in planned) + 8 * CHECKSUM_COST * room
     seconds = (link.rig.least_deadline or link.rig.patience) + cost / link.rig.speed
     used = link.client.batch(requests_at, len(encoded), replies_at, room, seconds)
     replies = read_replies(link.read(replies_at, min(used, room), is_checked_later=True))
     if any(reply.status == Status.DAMAGED for reply in replies.values()):
         raise MemoryDamaged("the engine wrote outside its arena")
     outcomes = list(_outcomes(link, asked, replies))
-    if len(outcomes) == len(planned) and outcomes[-1]:
+    if len(outcomes) == len(planned) and isinstance(outcomes[-1], Execution):
         link.model_in_ram = planned[-1].job.model
     return outcomes + [None] * (len(planned) - len(outcomes))
+
+
+def _cost(job: Job, link: Link) -> int:
+    """The most instructions that its invokes can need."""
+    invokes = len(job.samples)
+    if invokes > 1 and not any(t.dtype.startswith("float") for t in job.graph.main.tensors):
+        invokes = -(-invokes // _INTEGER_INVOKES)
+    return invokes * engine_cost(job, link.greeting)
 
 
 def _fitting(link: Link, jobs: Sequence[Job]) -> Iterator[_Planned]:
@@ -96,14 +119,16 @@ def _fitting(link: Link, jobs: Sequence[Job]) -> Iterator[_Planned]:
     for job in jobs:
         if last and last.job.model == job.model and last.job.graph is job.graph:
             layout = with_fences(replace(last.layout, fill=job.fill), job, link.greeting)
+            plan = replace(last.plan, layout=layout)
         else:
             try:
-                layout = plans(job, link.greeting, None, can_flash=False)[0].layout
+                plan = plans(job, link.greeting, None, can_flash=False)[0]
             except Unsupported:
                 return
-        if layout.model & IN_SLOT:
+        layout, samples = plan.layout, len(job.samples)
+        is_slow = samples > 1 and _cost(job, link) > _LONGEST_WAIT * link.rig.speed
+        if layout.model & IN_SLOT or is_slow:
             return
-        samples = len(job.samples)
         # With room for outputs that are larger than their stored shapes say.
         replies = samples * (
             _REPLY_BYTES + layout.layers * COUNT_BYTES + 2 * output_bytes(job.graph)
@@ -112,23 +137,23 @@ def _fitting(link: Link, jobs: Sequence[Job]) -> Iterator[_Planned]:
         taken += replies + 2 * (len(job.model) + input_bytes(job)) + samples * _REPLY_BYTES
         if top + taken > link.greeting.pool_bytes:
             return
-        yield (last := _Planned(job, layout, replies))
+        yield (last := _Planned(job, plan, replies))
 
 
 def _ask(requests: RequestList, planned: _Planned, held: bytes | None) -> _Requests:
     """`held` is the model that the job before has left in place. Each load checks its CRC."""
-    job, first, invokes = planned.job, len(requests), []
+    job, first, resets, invokes = planned.job, len(requests), [], []
     if job.model != held:
         requests.write(planned.layout.model, job.model)
     load = requests.add(Kind.LOAD, planned.layout.pack())
     for number, sample in enumerate(job.samples):
         if number in job.resets:
-            requests.add(Kind.RESET)
+            resets.append(requests.add(Kind.RESET))
         for index, values in enumerate(sample):
             requests.write_input(index, little_endian(values))
         invokes.append(requests.add(Kind.INVOKE, invoke_body(mode_of(job))))
         requests.add(Kind.READ_OUTPUTS)
-    return _Requests(planned, range(first, len(requests)), load, invokes)
+    return _Requests(planned, range(first, len(requests)), load, resets, invokes)
 
 
 def _outcomes(
@@ -144,14 +169,13 @@ def _outcomes(
             yield _refusal(link, loaded)
             continue
         sizes = [tensor.size for tensor in loaded.tensors]
-        is_sound = not any(replies[number].status for number in each.every) and all(
-            sizes == [values.nbytes for values in sample] for sample in job.samples
-        )
-        if not is_sound:
+        fits = all(sizes == [values.nbytes for values in sample] for sample in job.samples)
+        failed = next((number for number in each.every if replies[number].status), None)
+        if failed is not None or not fits:
             for number in each.invokes if job.is_timed else ():
                 if link.rig.estimator and replies[number].status != Status.BAD_REQUEST:
                     link.rig.estimator.take(0)
-            yield None
+            yield _failure(link, each, failed, replies) if fits else None
             continue
         runs = [_outcome(replies[number]) for number in each.invokes]
         try:
@@ -173,6 +197,18 @@ def _refusal(link: Link, loaded: Outcome) -> DeviceError | None:
     kind = {Status.REFUSED.value: Refused, Status.UNSUPPORTED.value: Unsupported}.get(loaded.status)
     is_sure = link.greeting.engine == "builtin" and loaded.log.strip()
     return kind(loaded.log.strip()) if kind and is_sure else None
+
+
+def _failure(
+    link: Link, asked: _Requests, number: int | None, replies: Mapping[int, Reply]
+) -> DeviceError | None:
+    """An engine's error stands. If the job ran again, one that does not recur would be lost."""
+    if number is None or number not in (*asked.invokes, *asked.resets):
+        return None
+    stage, planned = "the reset", asked.planned
+    if number in asked.invokes:
+        stage = invoke_stage(planned.job, asked.invokes.index(number) + 1)
+    return engine_error(_outcome(replies[number]), stage, planned.plan, link.greeting)
 
 
 def _invocation(link: Link, planned: _Planned, ran: Outcome, body: bytes) -> Invocation:

@@ -3,14 +3,14 @@
 import contextlib
 from collections.abc import Sequence
 
-from harness.backends.batching import BatchDriver, is_plain
+from harness.backends.batching import BatchDriver, CrashInBatch, is_plain
 from harness.backends.builtin import link_tflm_hint
 from harness.backends.device import DeviceInfo, Execution, Job, Placement
 from harness.backends.rig import Rig, RigSettings
 from harness.backends.runner.attempt import Attempt
 from harness.backends.runner.batch import run_batch
 from harness.backends.runner.counts import counts_per_tick
-from harness.backends.runner.faults import describe_code, describe_operator
+from harness.backends.runner.faults import describe_code, describe_fault, describe_operator
 from harness.backends.runner.link import Link
 from harness.core.errors import (
     Crashed,
@@ -28,6 +28,7 @@ from harness.wire.protocol import Progress
 
 ATTEMPTS = 4
 _CONFIRMING_MARGIN = 2.0
+_ONLY_ONCE = "After a restart the same samples ran well, so it depends on what ran before."
 
 
 class RunnerDriver(BatchDriver):
@@ -55,14 +56,24 @@ class RunnerDriver(BatchDriver):
         try:
             outcomes = run_batch(link, jobs)
         except (RigError, MemoryDamaged) as error:
-            cause = link.rig.failure() or error.cause
+            failure = self._batch_failure(error, jobs)
             link.drop()
-            link.note(f"in a batch: {cause}")
-            raise RigError(cause) from error
+            link.note(f"in a batch: {failure.cause}")
+            raise failure from error
         except BaseException:
             link.drop()
             raise
         return [self._hinted(each) if isinstance(each, DeviceError) else each for each in outcomes]
+
+    def _batch_failure(self, error: RigError | MemoryDamaged, jobs: Sequence[Job]) -> RigError:
+        link = self.link
+        if isinstance(error, Faulted):
+            fault = describe_fault(error.fault, link.image, link.greeting.stack_bytes)
+            during = len(jobs) == 1 and describe_operator(error.fault.progress, jobs[0].graph)
+            return CrashInBatch(f"{fault}, during {during}" if during else fault)
+        cause = link.rig.failure() or error.cause
+        is_crash = isinstance(error, WasReset | MemoryDamaged) or link.rig.is_locked_up()
+        return CrashInBatch(cause) if is_crash else RigError(cause)
 
     def _hinted(self, error: DeviceError) -> DeviceError:
         if type(error) is not Unsupported or self.info.engine != "builtin" or error.hint:
@@ -93,12 +104,13 @@ class RunnerDriver(BatchDriver):
         except RigError as error:
             # Only single requests tell in which invoke and operator it went wrong.
             execution = self._step_by_step(job)
-            if isinstance(error.__cause__, Faulted | MemoryDamaged):
-                words = "the firmware crashed or damaged memory once, and not when it ran again"
-                raise Crashed(f"{words}: {error.cause}") from error
+            if isinstance(error, CrashInBatch):
+                raise Crashed(f"{error.cause}\n{_ONLY_ONCE}") from error
             self._retries.append(error.cause)
             return execution
-        return outcome if isinstance(outcome, Execution) else self._step_by_step(job)
+        if isinstance(outcome, DeviceError):
+            raise outcome
+        return outcome or self._step_by_step(job)
 
     def _step_by_step(self, job: Job) -> Execution:
         link = self.link

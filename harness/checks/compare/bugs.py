@@ -51,10 +51,15 @@ def explaining_a_crash(case: Case, info: DeviceInfo) -> tuple[KnownBug, ...]:
 
 def has_its_inputs(bug: KnownBug, case: Case, info: DeviceInfo) -> bool:
     """Whether the reference shows that the case has the values, or the defect, that a bug needs."""
+    return first_to_meet(bug, case, info) is not None
+
+
+def first_to_meet(bug: KnownBug, case: Case, info: DeviceInfo) -> int | None:
+    """The number of the first sample that has them."""
     needs_a_defect = "missing-refusal" in bug.symptoms and not case.must_refuse
     if not (bug.depends_on_values or needs_a_defect):
-        return True
-    is_met = False
+        return 0
+    is_met, number = False, 0
 
     def watch(node: Node, inputs: Sequence[Array], context: Context) -> Sequence[Array]:
         nonlocal is_met
@@ -64,11 +69,15 @@ def has_its_inputs(bug: KnownBug, case: Case, info: DeviceInfo) -> bool:
 
     watched = dict.fromkeys(_operators_with([bug], case.graph), watch)
     try:
-        return any(is_met for _ in traces(case, Arithmetic(info.rounding), watched))
+        for _ in traces(case, Arithmetic(info.rounding), watched):
+            if is_met:
+                break
+            number += 1
     except Invalid:
-        return is_met or needs_a_defect
+        is_met |= needs_a_defect
     except NotCovered:
-        return is_met
+        pass
+    return number if is_met else None
 
 
 def explaining(

@@ -5,7 +5,7 @@ Each guess is tried, and named only if it gives the file's values.
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -47,7 +47,7 @@ class ExpectedFile:
         """The verdict is settled already, so trouble here only shortens the explanation."""
         guesses: tuple[Callable[[], str], ...]
         guesses = (self._output_order, self._state, self._input_order, self._mistake)
-        guesses += (self._litert, self._float_model, self._varies)
+        guesses += (self._litert, self._float_model, self._varies, self._constant)
         try:
             return next(filter(None, (guess() for guess in guesses)), "") or self._unknown()
         except HilError as error:
@@ -72,6 +72,18 @@ class ExpectedFile:
             "the expected file has values between the steps, as the float model gives, and the "
             f"board is {'one step' if steps == 1 else f'{steps:g} steps'} from them at most\n"
             f"That is the cost of quantizing: allow it with --atol {steps:g}."
+        )
+
+    def _constant(self) -> str:
+        def varies(samples: Iterable[Sequence[Array]]) -> bool:
+            return len({b"".join(map(np.ndarray.tobytes, each)) for each in samples}) > 1
+
+        given = (sample.outputs for sample in self._seen.expected.samples)
+        if varies(given) or not varies(outputs_of(self._seen.first)):
+            return ""
+        return (
+            "the expected file has the same outputs for inputs that the model tells apart\n"
+            "See that the firmware writes each input before Invoke(), by its scale and zero point."
         )
 
     def _varies(self) -> str:

@@ -21,8 +21,8 @@ Outcomes: TypeAlias = Mapping[JobName, Outcome]
 @dataclass
 class Batch:
     outcomes: dict[Case, Outcomes] = field(default_factory=dict)
-    failure: str = ""
-    """Why the exchange failed, until a case has crashed alone, or all have run."""
+    failure: RigError | None = None
+    """Why the exchange failed, until a case has gone wrong alone, or all have run."""
 
 
 def suits_a_batch(case: Case, info: DeviceInfo) -> bool:
@@ -41,7 +41,7 @@ def run_batch(driver: Driver, jobs: Mapping[Case, Mapping[JobName, Sequence[Job]
     try:
         ran = iter(driver.execute_batch(every))
     except RigError as error:
-        return Batch({case: {} for case in jobs}, error.cause)
+        return Batch({case: {} for case in jobs}, error)
 
     def outcome_of(each: Sequence[Job]) -> Outcome:
         outcomes = [next(ran) for _ in each]

@@ -105,7 +105,12 @@ class Observer:
                 try:
                     yield self.evidence(part, "samples", max(0, FIRST_SAMPLES - done), ran)
                 except DeviceError as error:
-                    when = f"from {part.sample_name(0)} on"
+                    last = done + len(part.samples) - 1
+                    when = (
+                        f"in one of samples {done} to {last}"
+                        if last > done
+                        else f"in sample {done}"
+                    )
                     raise _later(error, when) if done else error from None
                 done += len(part.samples)
 

@@ -24,6 +24,7 @@ _CONTROL_ELEMENTS = 32
 
 class Probes:
     def __init__(self, driver: Driver) -> None:
+        self.crashes = 0
         self._driver = driver
         self._ratios = RatioProbe(lambda example: self._answer(_job(example)), driver.info.rounding)
         self._controls: dict[tuple[str, str | None], bool] = {}
@@ -71,7 +72,8 @@ class Probes:
     def _answer(self, job: Job) -> Array | None:
         try:
             return self._driver.execute(job).invocations[0].outputs[0]
-        except DeviceError:
+        except DeviceError as error:
+            self.crashes += isinstance(error, Crashed | MemoryDamaged)
             return None
 
     def _reproduces(self, bug: KnownBug, op: str) -> bool:

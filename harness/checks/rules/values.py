@@ -108,7 +108,7 @@ def _dependence(changed: dict[tuple[int, int | None], Difference]) -> str:
         if held < each.count:
             return (
                 f"{each.count - held} values of {each.label} change with the fill of the arena "
-                "and the stack: they come from stray memory"
+                "and the stack: they come from stray memory, or from state that outlasts the model"
             )
     return ""
 

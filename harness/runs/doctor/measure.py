@@ -47,6 +47,8 @@ def check_counter(link: Link, clock_hz: int | None) -> tuple[str, int | None]:
     """What was found, and the core's clock as the host's own clock sees it."""
     if link.rig.unit is None:
         return "not checked: the board has no `unit`", None
+    if link.greeting.chip == "posix":
+        return "not checked: the runner on a desktop counts nothing", None
     if not link.greeting.counter:
         raise _stopped("the firmware found at start-up that it does not advance")
     if (per_tick := counts_per_tick(link.rig, link.greeting)) is None:

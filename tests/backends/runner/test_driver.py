@@ -8,6 +8,7 @@ import pytest
 
 from harness.backends.runner import driver as runner
 from harness.backends.runner.batch import run_batch
+from harness.backends.runner.driver import RunnerDriver
 from harness.core.errors import Crashed, DeviceError, NoRoom, Refused, RigError, Unsupported
 from harness.model.builder import Builder
 from harness.model.graph import Tensor
@@ -227,5 +228,30 @@ def test_a_crash_among_the_samples_of_one_exchange_names_its_operator(driver):
 def test_a_crash_or_damage_that_does_not_recur_still_fails_the_job(driver, monkeypatch, deed):
     once = [script(deed, samples=3)]
     monkeypatch.setattr(runner, "run_batch", lambda link, _: run_batch(link, once))
-    with pytest.raises(Crashed, match="once, and not when it ran again"):
+    with pytest.raises(Crashed, match="After a restart the same samples ran well") as caught:
         driver.execute(script(samples=3))
+    assert ("undefined instruction" in str(caught.value)) == (deed == Deed.TRAP)
+
+
+@pytest.mark.parametrize(
+    ("deed", "kind"), [(Deed.REFUSE, Refused), (Deed.UNSUPPORTED, Unsupported)]
+)
+def test_an_engines_error_in_one_exchange_stands_and_is_not_tried_again(
+    driver, monkeypatch, deed, kind
+):
+    with pytest.raises(kind) as alone:
+        driver.execute(script(deed))
+    monkeypatch.delattr(RunnerDriver, "_step_by_step")
+    with pytest.raises(kind) as together:
+        driver.execute(script(deed, samples=3))
+    _, among_others, last = driver.execute_batch([script(), script(deed), script()])
+    assert str(together.value) == str(among_others) == str(alone.value)
+    assert last.invocations
+
+
+@pytest.mark.parametrize(("dtype", "is_one_exchange"), [("uint8", True), ("float32", False)])
+def test_samples_whose_deadline_is_long_run_one_by_one(driver, dtype, is_one_exchange):
+    job = script(samples=32, work=2_000_000)
+    main = replace(job.graph.main, tensors=(*job.graph.main.tensors, Tensor(dtype, (1,))))
+    (outcome,) = run_batch(driver.link, [replace(job, graph=replace(job.graph, subgraphs=(main,)))])
+    assert bool(outcome) == is_one_exchange

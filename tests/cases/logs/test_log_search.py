@@ -155,6 +155,16 @@ def test_a_failed_case_gives_the_cause(upstream, inputs, log, words):
         assert check(upstream, "host", replace(case, atol=1)).passed
 
 
+def test_a_log_that_never_changes_is_told_so(upstream):
+    case = model_case(STRIPES, inputs=[STORED])
+    (first, *_) = upstream.execute(
+        Job(case.model, case.graph, (case.samples[0].inputs,))
+    ).invocations
+    log = np.repeat(first.outputs[0], len(STORED), axis=0)
+    detail = check(upstream, "host", model_case(STRIPES, inputs=[STORED], expect=[log])).detail
+    assert "the same outputs for inputs that the model tells apart" in detail
+
+
 def test_a_log_that_varies_on_one_input_is_told_so_without_a_cause(upstream):
     log = np.loadtxt(ADVICE / "log_input_overwritten.csv", np.int8, delimiter=",")[::-1]
     case = model_case(STRIPES, inputs=[ADVICE / "same_five_times.npy"], expect=[log])

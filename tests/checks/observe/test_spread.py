@@ -81,7 +81,7 @@ def crash(execution, place):
 
 @pytest.mark.parametrize(
     ("fault", "status", "words"),
-    [(wrong, "failed", f"sample {LATE}"), (crash, "crashed", "from sample 128 on")],
+    [(wrong, "failed", f"sample {LATE}"), (crash, "crashed", "in one of samples 128 to 159")],
 )
 def test_a_fault_in_a_later_part_is_reported_as_on_one_emulator(checked, fault, status, words):
     result, _ = checked(2, fault)
