@@ -124,7 +124,8 @@ Logged Classify(const char *line) {
   return says("support") || says("requires float") ? Logged::kNotSupported : Logged::kError;
 }
 
-void Forward(const char *line) {
+// cold: compiled for size, with all that it inlines.
+__attribute__((cold)) void Forward(const char *line) {
   hil_log(std::strcmp(line, "\r\n") == 0 ? "\n" : line);
   logged = std::max(logged, Classify(line));
   // A failed check in a Cortex-M build says this word, and then spins for ever.

@@ -29,6 +29,7 @@ constexpr size_t kRoom = stock::kCount + kOwnKernels;
 
 // Operators of nested subgraphs count towards the one that called them.
 bool within_operator;
+char ignored_names[128];
 
 TfLiteStatus DoNothing(TfLiteContext *, TfLiteNode *) { return kTfLiteOk; }
 
@@ -92,18 +93,19 @@ void Resolver::AddCustom(const char *name, const Registration &kernel) {
   PutLasting(BuiltinOperator_CUSTOM, name, kernel, nullptr);
 }
 
-void Resolver::Replace(BuiltinOperator op, const Registration &kernel, Parser parser) {
+__attribute__((cold)) void Resolver::Replace(BuiltinOperator op, const Registration &kernel,
+                                             Parser parser) {
   if (parser == nullptr) parser = GetOpDataParser(op);
   if (parser == nullptr && users_ != nullptr) parser = users_->GetOpDataParser(op);
   if (parser != nullptr && op != BuiltinOperator_CUSTOM) {
     PutLasting(op, nullptr, kernel, parser);
   } else if (has_stock()) {
-    Append(ignored_names_, ",ignored:", tflite::EnumNameBuiltinOperator(op));
+    Append(ignored_names, ",ignored:", tflite::EnumNameBuiltinOperator(op));
   }
 }
 
-void Resolver::PutLasting(int32_t code, const char *name, const Registration &kernel,
-                          Parser parser) {
+__attribute__((cold)) void Resolver::PutLasting(int32_t code, const char *name,
+                                                const Registration &kernel, Parser parser) {
   const char *shown =
       name != nullptr ? name : tflite::EnumNameBuiltinOperator(BuiltinOperator(code));
   if (IndexOf(code, name) == kRoom) {
@@ -129,7 +131,7 @@ void Resolver::Put(int32_t code, const char *name, const Registration &kernel, P
 }
 
 const char *Resolver::FinishKernelNames() {
-  Append(kernel_names_, "", ignored_names_);
+  Append(kernel_names_, "", ignored_names);
   return kernel_names_;
 }
 

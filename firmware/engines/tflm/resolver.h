@@ -61,7 +61,6 @@ class Resolver final : public tflite::MicroOpResolver, public Kernels {
   size_t lasting_ = 0;  // those that were added at boot
   const tflite::MicroOpResolver *users_ = nullptr;
   char kernel_names_[256] = {};
-  char ignored_names_[128] = {};
   const char *error_ = nullptr;
 };
 
