@@ -328,7 +328,7 @@ class RunOptions:
         int | None,
         Flag(
             "-j",
-            "Emulators for each board. Default: the boards share the cores.",
+            "Emulators for each board. Default: a share of the cores; one for an image of TFLM.",
             "N",
             _positive,
             in_pytest=False,
