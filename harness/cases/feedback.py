@@ -57,7 +57,7 @@ def feedback_case(
     inputs, expect = as_items(inputs), as_items(expect)
     no_input = _left_out(graph, "input", inputs, {each.input for each in feedback})
     no_output = _left_out(graph, "output", expect, {each.output for each in feedback})
-    others["sequence"] = True
+    is_overruled, others["sequence"] = others.get("sequence") is False, True
     original = None
     if (against := others.get("against")) is not None:
         original = float_model(graph, against)
@@ -90,6 +90,8 @@ def feedback_case(
         + ("" if each.table is None else ", requantized: firmware must do so too, not copy it")
         for each in feedback
     ]
+    if is_overruled:
+        notes.append("`sequence: false` is not applied: with `feedback`, the model is never reset")
     return replace(
         case,
         model=data,

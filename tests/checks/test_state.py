@@ -156,6 +156,13 @@ def test_a_feedback_case_fails_when_the_state_is_dropped(request, board, data):
     assert "forgets its state" in dropped.detail
 
 
+@pytest.mark.parametrize("sequence", [None, True, False])
+def test_feedback_says_so_when_it_overrules_sequence(sequence):
+    case = feedback_case(running_sum(), {0: 1}, sequence=sequence)
+    assert case.keep_state
+    assert any("is not applied" in note for note in case.notes) == (sequence is False)
+
+
 def test_an_exported_feedback_case_replays(upstream, tmp_path):
     case = feedback_case(running_sum(), {0: 1}, inputs=[X], expect=[Y])
     path = write_case(case, [sample.expected for sample in case.samples], tmp_path)
