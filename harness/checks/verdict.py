@@ -116,6 +116,7 @@ def result(
     listed = (bug.name for each in failures if _is_tied(each) for bug in each.bugs)
     worst = lead.differences if isinstance(lead, Mismatch) else ()
     changes = [each.change for each in _all(findings, Compared)]
+    wrong = leading([each for each in failures if each.symptom == "wrong-value"], options)
     return Result(
         subject.board,
         subject.engine,
@@ -132,8 +133,8 @@ def result(
         is_loosened=is_loosened,
         symptom=lead.symptom if lead and verdict != "unsupported" else None,
         symptoms=tuple(dict.fromkeys(each.symptom for each in failures if each.symptom)),
-        max_error=lead.max_error if lead else None,
-        wrong_values=lead.wrong_values if lead else 0,
+        max_error=wrong.max_error if wrong else None,
+        wrong_values=wrong.wrong_values if wrong else 0,
         faults=tuple(dict.fromkeys([*listed, *diagnosis.bugs])),
         absent_bugs=tuple(each.name for each in _all(findings, AbsentBug) if each.name),
         possible_bugs=tuple(name for each in _all(findings, PossibleBug) for name in each.names),

@@ -5,8 +5,8 @@ import pytest
 
 from harness.boards.board import find_board
 from harness.checks import verdict
-from harness.checks.finding import CannotRun, Failure
-from harness.checks.result import Layer, Result
+from harness.checks.finding import CannotRun, Crash, Failure
+from harness.checks.result import Figures, Layer, Result
 from harness.checks.result_parts import Accuracy, TflmFigures
 from harness.checks.rules import baseline as rule
 from harness.core.errors import InputError
@@ -368,3 +368,22 @@ def test_an_accepted_crash_excuses_no_wrong_values_that_come_with_it(tmp_path):
     failures = [Failure("", symptom="crash"), Failure("", symptom="wrong-value")]
     found = rule.accepted(failures, entry, entry.model_digest)
     assert [bool(each.excuse) for each in found] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("max_error", "wrong_values", "status"),
+    [(3.0, 10, "known"), (4.0, 10, "failed"), (3.0, 11, "failed")],
+)
+@pytest.mark.parametrize("still_crashes", [True, False])
+def test_wrong_values_accepted_beside_a_crash_may_not_grow(
+    tmp_path, max_error, wrong_values, status, still_crashes
+):
+    subject = verdict.Subject("m4", "builtin", "net", model_digest="aa")
+    wrong = Failure("", symptom="wrong-value", max_error=3.0, wrong_values=10)
+    before = verdict.result(subject, [Crash(""), wrong])
+    entry = save(tmp_path / "b.json", [before], accept=True).boards["m4"]["net"]
+    now = [Crash("")] * still_crashes
+    now.append(replace(wrong, max_error=max_error, wrong_values=wrong_values))
+    findings = rule.accepted(now, entry, "aa")
+    findings += list(rule.check(entry, Figures(), findings, device(), "aa"))
+    assert verdict.result(subject, findings).status == status

@@ -98,13 +98,14 @@ def check(
 
 def _worse(entry: BaselineEntry, failure: Failure) -> str:
     error = math.inf if failure.max_error is None else failure.max_error
+    has_counted = bool(entry.accepted) and (entry.symptom == "wrong-value" or entry.wrong_values)
     if SEVERITY.get(failure.symptom, 0) > SEVERITY.get(entry.symptom, 0):
         worse = f"its symptom was {entry.symptom}, and is now {failure.symptom}"
-    elif failure.symptom != entry.symptom:
+    elif failure.symptom != "wrong-value":
         return ""
     elif entry.max_error is not None and error > entry.max_error:
         worse = f"its largest error was {entry.max_error:.10g}, and is now {error:.10g}"
-    elif entry.accepted and failure.wrong_values > entry.wrong_values:
+    elif has_counted and failure.wrong_values > entry.wrong_values:
         worse = f"{entry.wrong_values:,} values were wrong, and now {failure.wrong_values:,} are"
     else:
         return ""
