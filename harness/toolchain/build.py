@@ -14,7 +14,12 @@ from harness.toolchain.elf import DIGEST_SECTION
 from harness.toolchain.failures import explain
 from harness.toolchain.recipe import Recipe, read_port, source_digest, source_files
 from harness.toolchain.tools import Tools, find_tools, run
-from harness.toolchain.workspace import has_backdated_changes, workspace, write_if_changed
+from harness.toolchain.workspace import (
+    has_backdated_changes,
+    record_headers,
+    workspace,
+    write_if_changed,
+)
 
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".s", ".S")
 # The C library brings these along. Only a debugger reads them.
@@ -51,7 +56,11 @@ def build_image(recipe: Recipe, output: Path) -> Path:
         if recipe.libraries:  # whose dates say nothing of whether they are the same as last time
             (folder / "image.elf").unlink(missing_ok=True)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
-        step(tools.cmake, "--build", folder, "--parallel", jobs)
+        keep_depfiles = ("--", "-d", "keepdepfile") if tools.generator == "Ninja" else ()
+        try:
+            step(tools.cmake, "--build", folder, "--parallel", jobs, *keep_depfiles)
+        finally:
+            record_headers(folder)
         # Relocations name the other two.
         unused = _UNUSED_SECTIONS[:1] if recipe.keeps_relocations else _UNUSED_SECTIONS
         step(

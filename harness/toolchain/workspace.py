@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from harness.core.errors import InputError
 from harness.toolchain.recipe import file_digest
 
 _KEPT = 64
+_INPUTS = "inputs.json"
 
 
 @contextmanager
@@ -52,12 +54,10 @@ def has_backdated_changes(folder: Path, inputs: Iterable[Path]) -> bool:
 
     Unpacking a wheel or an archive does that, and the image would keep the old code.
     """
-    record, image = folder / "inputs.json", folder / "image.elf"
-    now = {str(path): file_digest(path) for path in inputs}
-    try:
-        before = json.loads(record.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        before = {}
+    record, image = folder / _INPUTS, folder / "image.elf"
+    before = _recorded(record)
+    paths = {*inputs, *filter(Path.is_file, map(Path, before))}
+    now = {str(path): file_digest(path) for path in paths}
     built = max((path.stat().st_mtime for path in (image, record) if path.exists()), default=0)
     is_backdated = any(
         before.get(name) != digest and Path(name).stat().st_mtime <= built
@@ -65,6 +65,28 @@ def has_backdated_changes(folder: Path, inputs: Iterable[Path]) -> bool:
     )
     record.write_text(json.dumps(now), encoding="utf-8")
     return is_backdated
+
+
+def record_headers(folder: Path) -> None:
+    """Add to the inputs what the compiler's dependency files list.
+
+    Only the compiler knows the header that a macro names, or that it finds through `--cflags`.
+    """
+    digests, names = _recorded(folder / _INPUTS), set()
+    for file in folder.glob("CMakeFiles/**/*.d"):
+        names.update(re.findall(r"(?:\\ |\S)+", os.fsdecode(file.read_bytes())))
+    for name in names:
+        path = folder / re.sub(r"\\([ #])|\$(\$)", r"\1\2", name)
+        if str(path) not in digests and path.is_file():
+            digests[str(path)] = file_digest(path)
+    (folder / _INPUTS).write_text(json.dumps(digests), encoding="utf-8")
+
+
+def _recorded(record: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(record.read_text(encoding="utf-8")))
+    except (OSError, ValueError):
+        return {}
 
 
 def write_if_changed(path: Path, text: str) -> None:

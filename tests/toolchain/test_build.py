@@ -84,6 +84,26 @@ def test_a_header_outside_the_firmware_is_read_anew_under_an_old_date(recipe, tm
     assert built_value(recipe, tmp_path / "image.elf") == 7
 
 
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "include", ['#include "mine.h"', '#define NAME "mine.h"\n#include NAME'], ids=["plain", "macro"]
+)
+def test_a_header_that_only_the_compiler_finds_is_read_anew_under_an_old_date(
+    recipe, tools, tmp_path, monkeypatch, generator, include
+):
+    need_tool("ninja" if generator == "Ninja" else "make")
+    chosen = replace(tools, generator=generator)
+    monkeypatch.setattr("harness.toolchain.build.find_tools", lambda _: chosen)
+    headers = tmp_path / "my headers"
+    source = write(tmp_path / "mine", {"mine.c": f"{include}\n"}) / "mine.c"
+    recipe = replace(recipe, sources=(source,), source_options=(f"-I{headers}",))
+    for value in (6, 7):
+        write(headers, {"mine.h": f'__asm__(".global mine; .set mine, {value}");\n'})
+        os.utime(headers / "mine.h", (1, 1))
+        image = read_image(build_image(recipe, tmp_path / "image.elf"))
+        assert image.symbols["mine"].address == value
+
+
 def test_builds_side_by_side_each_give_their_own_image(recipe, tmp_path):
     def build(job):
         return built_value(
