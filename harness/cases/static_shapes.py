@@ -5,13 +5,13 @@ from collections.abc import Collection
 
 from harness.cases.case import Case
 from harness.cases.model import model_case
-from harness.core.errors import BeyondTflm, DeviceError, InputError
+from harness.core.errors import DeviceError, DynamicShapes, InputError
 from harness.model.graph import Graph, Shape
 from harness.reference import shapes
 from harness.reference.freeze import FIXED_SIZE, UNROLL, freeze
 from harness.reference.interpreter import Interpreter, TensorId
 from harness.reference.registry import computation, operators
-from harness.reference.spec import Invalid, NotCovered
+from harness.reference.spec import Invalid, InvalidValue, NotCovered
 
 _FIXED_BATCH = "Convert it with a fixed batch size, as with keras.Input(shape, batch_size=1)"
 _FREEZE = "tflm-hil freeze MODEL -o FILE"
@@ -34,7 +34,7 @@ def require_static(case: Case, linked: Collection[str] = ()) -> tuple[str, ...]:
     for (number, index), (op, role) in found.late_constants.items():
         causes = shapes.dependence(graph.subgraphs[number])[index]
         cause = shapes.cause_of(graph, number, causes) if causes else "the shapes of other tensors"
-        raise BeyondTflm(
+        raise DynamicShapes(
             f"TFLM needs a constant {role} for {op}, and here it depends on {cause}",
             (UNROLL if number else FIXED_SIZE) if causes else _fix(case),
         )
@@ -70,7 +70,7 @@ def _refuse_lacking(case: Case, linked: Collection[str]) -> None:
         for index in (op.outputs if op.name in lacking else ())
     ):
         cause = f"TFLM lacks {', '.join(lacking)}, which only works out a shape here"
-        raise BeyondTflm(cause, _fix(case))
+        raise DynamicShapes(cause, _fix(case))
 
 
 def _wrong(graph: Graph, at: TensorId, real: list[Shape]) -> str:
@@ -92,6 +92,8 @@ def _try_open_inputs(case: Case) -> None:
         return
     try:
         Interpreter(graph).invoke(case.samples[0].inputs)
+    except InvalidValue:
+        return
     except (Invalid, NotCovered) as error:
         tensor = graph.inputs[places[0]]
         raise DeviceError(

@@ -17,6 +17,7 @@ from harness.checks.dataset.totals import Totals
 from harness.checks.diagnose.litert import against_litert
 from harness.checks.evidence import FIRST_FILL, Evidence
 from harness.checks.finding import (
+    CannotRun,
     Crash,
     Detail,
     Diagnosis,
@@ -85,6 +86,8 @@ def _severity(failure: Failure) -> tuple[bool, bool, bool, float]:
 
 def _has_gone_wrong(finding: Finding) -> bool:
     """Wrong stored shapes are a plain failure, since nothing is run."""
+    if isinstance(finding, CannotRun):
+        return finding.has_dynamic_shapes
     is_wrong = type(finding) is Failure and finding.symptom == "wrong-value"
     return is_wrong or isinstance(finding, Mismatch | Crash | RigFailure)
 

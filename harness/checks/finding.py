@@ -103,6 +103,7 @@ class CannotRun(Failure):
     symptom: Symptom | None = "refusal"
     only_builtin: bool = False
     """TFLM has what the built-in engine lacks."""
+    has_dynamic_shapes: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -49,6 +49,10 @@ class BeyondTflm(Unsupported):
     """No TFLM runs this model as it is."""
 
 
+class DynamicShapes(BeyondTflm):
+    """The model works out a shape as it runs, so no figure follows from the stored ones."""
+
+
 class BuiltinLacks(Unsupported):
     """TFLM has what the built-in engine lacks here."""
 

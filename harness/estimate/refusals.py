@@ -11,7 +11,7 @@ from harness.core.errors import DeviceError, InputError
 from harness.model.graph import Array, Graph
 from harness.reference.interpreter import Interpreter
 from harness.reference.registry import operators
-from harness.reference.spec import Invalid, KnownBug, NotCovered
+from harness.reference.spec import Invalid, InvalidValue, KnownBug, NotCovered
 
 
 def refusal(graph: Graph, has_helium: bool) -> str:
@@ -49,7 +49,7 @@ def wrong_shapes(name: str, graph: Graph) -> str:
     except DeviceError as error:
         return str(error)
     inputs = case.samples[0].inputs
-    # A random index may be out of range, which is no fault of the model.
+    # An error that changes with the input is no fault of the model.
     cause = _why_invalid(graph, inputs)
     if cause and cause == _why_invalid(graph, [*map(np.zeros_like, inputs)]):
         raise InputError(f"{name} is not a valid model: {cause}", "Convert it again.")
@@ -58,7 +58,7 @@ def wrong_shapes(name: str, graph: Graph) -> str:
 
 def _why_invalid(graph: Graph, inputs: Sequence[Array]) -> str:
     try:
-        with contextlib.suppress(NotCovered):
+        with contextlib.suppress(NotCovered, InvalidValue):
             Interpreter(graph).invoke(inputs)
     except Invalid as error:
         return error.cause

@@ -62,7 +62,7 @@ def outputs(node: Node, *results: Array) -> Sequence[Array]:
 
 
 def load_state(node: Node, context: Context, initial: Callable[[], Array]) -> Array:
-    """What this node last gave to `save_state`, or else `first()`."""
+    """What this node last gave to `save_state`, or else `initial()`."""
     kept: Array | None = context.state.get(id(node.operator))
     return initial() if kept is None else kept
 

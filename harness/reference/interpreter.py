@@ -13,6 +13,7 @@ from harness.reference.spec import (
     Computation,
     Context,
     Invalid,
+    InvalidValue,
     NotConstant,
     NotCovered,
     Rounding,
@@ -43,7 +44,7 @@ class Interpreter:
         instead: Mapping[str, Computation] | None = None,
         fill: int = 0,
     ) -> None:
-        """`stand_in` gives the outputs of a node that the reference does not cover.
+        """`stand_in` gives the outputs of a node that the reference cannot compute.
 
         `instead` replaces operators by name, such as with what a known bug computes.
         `fill` is the byte in what a kernel leaves unwritten.
@@ -127,7 +128,7 @@ class Interpreter:
             except (Invalid, NotCovered) as error:
                 within = f" of subgraph {number}" if number else ""
                 cause = f"operator {position}{within}, {operator.name}: {error.cause}"
-                kind = Invalid if isinstance(error, Invalid) else NotCovered
+                kind = next(k for k in (InvalidValue, Invalid, NotCovered) if isinstance(error, k))
                 raise kind(cause, error.hint) from None
             count = len(operator.outputs)
             self._write(number, operator.outputs, made[:count], values)
@@ -173,7 +174,7 @@ class Interpreter:
                 node = replace(node, inputs=tuple(inputs))
                 late = number, node.operator.inputs[place]
                 self.late_constants.setdefault(late, (node.operator.name, error.role))
-            except NotCovered:
+            except (NotCovered, InvalidValue):
                 if self._stand_in is None or node.operator.callees:
                     raise
                 return self._stand_in(node)

@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 
 from harness.model.graph import Array, Node, Shape, Tensor
-from harness.reference.spec import Invalid, NotConstant, NotCovered, WrongStoredShape
+from harness.reference.spec import Invalid, InvalidValue, NotConstant, NotCovered, WrongStoredShape
 
 
 def require(holds: object, cause: str) -> None:
     """A rule that every engine must enforce."""
     if not holds:
         raise Invalid(cause)
+
+
+def require_value(holds: object, cause: str) -> None:
+    """As `require`, for a rule on the values of an input."""
+    if not holds:
+        raise InvalidValue(cause)
 
 
 def cover(holds: object, cause: str) -> None:

@@ -27,7 +27,7 @@ class Survey:
 
 
 def survey(graph: Graph, samples: Iterable[Sequence[Array]]) -> Survey:
-    """Run the samples. Operators that the reference lacks give zeros, if no shape can follow."""
+    """Run the samples. What the reference cannot compute gives zeros, if no shape can follow."""
     try:
         interpreter = Interpreter(graph, stand_in=_zeros)
     except NotCovered:

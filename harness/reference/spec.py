@@ -25,6 +25,10 @@ class Invalid(HilError):
     """The operator breaks a rule, so every engine must refuse it."""
 
 
+class InvalidValue(Invalid):
+    """An input's value breaks the rule, such as an index or a divisor. Others might not."""
+
+
 class WrongStoredShape(Invalid):
     """An output's real shape is not the stored one. In a whole model, the real one then holds."""
 

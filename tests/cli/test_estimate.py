@@ -196,6 +196,29 @@ def test_a_layer_whose_tensors_do_not_go_together_is_refused(
     assert (code, said in text) == (expected, True)
 
 
+def embedding(stored):
+    """Its ids start at 1, so neither random ones nor zeros are in range."""
+    builder, ids, rows = Builder(), Tensor("int32", (9,)), Tensor("float32", (9, 4))
+    taken = [builder.input(ids), builder.constant(np.array([-1], np.int32))]
+    indices = builder.operator("ADD", taken, [ids], "AddOptions")
+    taken = [builder.constant(np.ones((2, 4), np.float32)), *indices]
+    found = builder.operator("GATHER", taken, [rows], "GatherOptions")
+    sums = builder.operator("ADD", [*found, *found], [Tensor("float32", stored)], "AddOptions")
+    return write_graph(builder.graph(sums))
+
+
+@pytest.mark.parametrize(
+    ("stored", "expected", "said"),
+    [((9, 4), 0, "fits stm32l4r5"), ((1, 4), 1, "is stored as [1, 4], and is [9, 4]")],
+)
+def test_a_model_that_no_trial_input_suits_is_judged_by_its_shapes(
+    estimate, stored, expected, said
+):
+    Path("embedding.tflite").write_bytes(embedding(stored))
+    code, text = estimate("embedding.tflite --timing stm32l4r5")
+    assert (code, said in text) == (expected, True)
+
+
 def test_a_random_index_that_is_out_of_range_is_no_fault_of_the_model(estimate: Command) -> None:
     builder = Builder()
     taken = [builder.constant(np.ones((1, 4), np.float32)), builder.input(Tensor("int32", (9,)))]

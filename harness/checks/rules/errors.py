@@ -11,6 +11,7 @@ from harness.core.errors import (
     BuiltinLacks,
     Crashed,
     DeviceError,
+    DynamicShapes,
     MemoryDamaged,
     NoRoom,
     Refused,
@@ -43,7 +44,12 @@ def check(error: DeviceError, case: Case, info: DeviceInfo) -> Failure:
     also = tflm.refusals(case, info) if info.engine == "builtin" else []
     lines = [str(error), *(each.text for each in also)]
     bugs = tuple(bug for each in also for bug in each.bugs)
-    return CannotRun("\n".join(lines), only_builtin=only_builtin, bugs=bugs)
+    return CannotRun(
+        "\n".join(lines),
+        only_builtin=only_builtin,
+        has_dynamic_shapes=isinstance(error, DynamicShapes),
+        bugs=bugs,
+    )
 
 
 def refusal(

@@ -54,7 +54,7 @@ def _slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
             f"{bound} is not one integer for each axis of {source}",
         )
     begin, size = values[1].tolist(), values[2].tolist()
-    rules.require(
+    rules.require_value(
         _lies_inside(source.shape, begin, size), f"{size} from {begin} lies outside {source}"
     )
     rules.covered_type(source, _DTYPES)

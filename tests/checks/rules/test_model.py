@@ -58,9 +58,10 @@ def test_the_builtin_engine_gives_the_same_verdict(m4, name):
     assert words[0] in result.detail
 
 
-def test_wrong_stored_shapes_get_no_predicted_figures(m4):
+@pytest.mark.parametrize("model", ["dilated_conv1d", "runtime_slice"])
+def test_wrong_stored_shapes_get_no_predicted_figures(m4, model):
     options = CheckOptions(board=find_board("qemu-m4"))
-    wrong, right = (model_case(converted(name)) for name in ("dilated_conv1d", "mean_int8"))
+    wrong, right = (model_case(converted(name)) for name in (model, "mean_int8"))
     assert check(m4, "m4", wrong, options).tflm is None
     assert check(m4, "m4", right, options).is_predicted
 
