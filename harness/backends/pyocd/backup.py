@@ -29,7 +29,8 @@ from harness.core.stored import read_json
 _FILE = Limit(64 << 20, "bytes", "Check that this is a backup of a chip.")
 _NAME = re.compile(r"(?P<chip>.+)-(?P<number>\d+)\.hex")
 _END_OF_FILE = b":00000001FF"
-_CHECKSUM_COMMENT = "; tflm-hil backup, format 1, checksum "
+_CHECKSUM_COMMENT = "# tflm-hil backup, format 1, checksum "
+"""OpenOCD reads on after the end record, and takes no other mark for a comment."""
 _MATCHES_FOR_EACH_STRAY = 8
 _DAMAGED_HINT = "Nothing was erased. Put a sound copy in its place, or move it away."
 
@@ -162,7 +163,7 @@ class Backups:
         if named["chip"] != self._chip:
             raise InputError(
                 f"{file} is the backup of another chip, {named['chip']}: this one is {self._chip}",
-                "Nothing was erased. Name no file, to get this chip's own.",
+                f"Nothing was erased. This chip's are named {self._chip}-N.hex, in {self._folder}.",
             )
 
     def is_recorded(self, file: Path) -> bool:

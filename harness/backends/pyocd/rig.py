@@ -136,7 +136,7 @@ class PyocdRig(Rig):
             clock = "its reset clock" + f", with {waits} wait states of flash" * bool(waits)
             notes.append(f"the chip runs on {clock}; wait states differ at full speed")
         if self._chip and self._chip.backups and (saved := self._chip.backups.latest):
-            notes.append(f"what was on the chip is in {saved}; `tflm-hil restore` puts it back")
+            notes.append(f"what was on the chip is in {saved}; give that to `tflm-hil restore`")
         return tuple(notes)
 
     def failure(self) -> str | None:
