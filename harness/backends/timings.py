@@ -3,12 +3,12 @@
 from harness.boards.board import Board
 from harness.boards.kinds import PyocdBoard
 from harness.boards.timing import timing_names
-from harness.toolchain.recipe import Recipe, read_port
+from harness.toolchain.recipe import Recipe, chips, read_port
 
 
 def core_of(board: Board) -> str:
     """Such as `cortex-m4`. Empty if the board does not tell."""
-    if board.chip:
+    if board.chip in chips():
         return read_port(Recipe(board.chip)).cpu
     if not isinstance(board, PyocdBoard):
         return ""

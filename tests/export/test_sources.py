@@ -1,5 +1,6 @@
 """What needs no TFLM: the sources compile, link together, and compute as the reference does."""
 
+import json
 import shutil
 import subprocess
 from dataclasses import replace
@@ -12,6 +13,7 @@ from harness.cases.model import model_case
 from harness.cases.readers.modelfile import read_model
 from harness.cli.export_c import check_kernels
 from harness.core.errors import InputError
+from harness.core.shipped import FIRMWARE
 from harness.costs.table import table_for
 from harness.export import c_text
 from harness.export.arena import predicted_arena
@@ -146,6 +148,18 @@ def test_the_arena_is_predicted_for_the_core_of_each_named_board(tmp_path):
     boards = "-b", "unicorn-m0plus", "-b", "unicorn-m7"
     done = tflm_hil("export", ADVICE / "stripes.tflite", "--for", "c", *boards, "--out", tmp_path)
     assert "with CMSIS-NN on M0+, M7;" in done.stdout
+
+
+def test_a_board_of_a_chip_with_no_shipped_port_gets_the_arena_of_every_core(tmp_path):
+    image = json.dumps(str(FIRMWARE / "prebuilt" / "mps2-an386.elf"))
+    board = tmp_path / "own.yaml"
+    board.write_text(
+        f"{{name: own, backend: unicorn, machine: mps2-an386, chip: mine, firmware: {image}}}"
+    )
+    model = ADVICE / "stripes.tflite"
+    done = tflm_hil("export", model, "--for", "c", "-b", board, "--out", tmp_path / "c")
+    assert done.returncode == 0
+    assert "with CMSIS-NN on M0+, M3" in done.stdout
 
 
 def case_of(operator):
