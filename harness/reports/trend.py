@@ -23,8 +23,9 @@ def _boards(runs: Sequence[Run]) -> list[list[str]]:
 
 def not_in_every_run(runs: Sequence[Run]) -> list[str]:
     """One line, or none if every board is compared."""
-    compared = {name for names in _boards(runs) for name in names}
-    others = sorted({result.board for run in runs for result in run.results} - compared)
+    compared = {pair for names in _boards(runs) for pair in enumerate(names)}
+    present = {(n, result.board) for n, run in enumerate(runs) for result in run.results}
+    others = sorted({name for _, name in present - compared})
     return [f"not in every run, and not compared: {', '.join(others)}"] if others else []
 
 

@@ -134,3 +134,7 @@ def test_a_trend_names_the_boards_that_it_leaves_out():
     both, one = Run((GOOD, replace(GOOD, board="m7", status="failed"))), Run((GOOD,))
     assert not_in_every_run([both, one, both]) == ["not in every run, and not compared: m7"]
     assert not_in_every_run([both] * 3) == []
+    other = Run((replace(GOOD, board="m7"),))
+    assert not_in_every_run([one, both, other]) == [
+        f"not in every run, and not compared: {GOOD.board}"
+    ]
