@@ -12,7 +12,7 @@ import pytest
 from harness.cli.main import main
 from harness.estimate import targets, vela
 from harness.model.builder import Builder
-from harness.model.graph import Tensor
+from harness.model.graph import Quantization, Tensor
 from harness.model.writer import write_graph
 from tests.converter import converted
 from tests.support import ROOT, lacking, shared_model
@@ -217,6 +217,13 @@ def test_a_model_that_no_trial_input_suits_is_judged_by_its_shapes(
     Path("embedding.tflite").write_bytes(embedding(stored))
     code, text = estimate("embedding.tflite --timing stm32l4r5")
     assert (code, said in text) == (expected, True)
+
+
+def test_a_root_that_is_negative_for_every_trial_input_is_no_fault_of_the_model(estimate):
+    builder, tensor = Builder(), Tensor("int8", (1, 64), Quantization((0.1,), (3,)))
+    outputs = builder.operator("RSQRT", [builder.input(tensor)], [tensor])
+    Path("root.tflite").write_bytes(write_graph(builder.graph(outputs)))
+    assert estimate("root.tflite --timing stm32l4r5")[0] == 0
 
 
 def test_a_random_index_that_is_out_of_range_is_no_fault_of_the_model(estimate: Command) -> None:
