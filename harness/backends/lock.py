@@ -10,9 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from harness.core.errors import InputError, RigError
+from harness.core.file_lock import FileLock, Timeout
 
 _DEFAULT_WAIT = 60.0
 

@@ -1,6 +1,7 @@
 """Children that cannot outlive the harness."""
 
 import atexit
+import concurrent.futures.thread  # noqa: F401, for its fork handlers: see `harness.core.fork`
 import contextlib
 import ctypes
 import os
@@ -15,6 +16,8 @@ from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
+
+from harness.core.fork import FORK_LOCK
 
 if sys.platform == "win32":
     from harness.backends import windows_job
@@ -46,7 +49,8 @@ def spawn(command: Sequence[str | Path], **options: Any) -> Child:
         options["preexec_fn"] = _die_with_parent()
 
     def start() -> Child:
-        child = subprocess.Popen(words, **options)
+        with FORK_LOCK:
+            child = subprocess.Popen(words, **options)
         _children.add(child)
         if sys.platform == "win32":
             windows_job.enclose(child)

@@ -106,8 +106,8 @@ def save_baseline(path: Path, run: Run, accept_failures: bool = False) -> tuple[
 
 def _locked(path: Path) -> AbstractContextManager[object]:
     """Two runs may save one baseline at once. The lock lies outside the user's repository."""
-    import filelock
+    from harness.core.file_lock import FileLock
 
     folder = platformdirs.user_cache_path("tflm-hil") / "locks"
     atomic.check_writable(folder)
-    return filelock.FileLock(folder / hashlib.sha256(bytes(path.resolve())).hexdigest()[:32])
+    return FileLock(folder / hashlib.sha256(bytes(path.resolve())).hexdigest()[:32])

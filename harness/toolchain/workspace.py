@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from harness.core import cache
 from harness.core.errors import InputError
+from harness.core.file_lock import FileLock, Timeout
 from harness.toolchain.recipe import file_digest
 
 _KEPT = 64

@@ -87,3 +87,23 @@ def test_a_child_may_end_by_itself_within_the_grace():
 def test_a_missing_program_raises_in_the_caller(tmp_path):
     with pytest.raises(FileNotFoundError):
         spawn([tmp_path / "absent"])
+
+
+IMPORT_IN_A_FORK = """
+import os, sys, threading
+from harness.backends.process import spawn
+
+importer = threading.Thread(target=__import__, args=[sys.argv[1]])
+os.register_at_fork(before=lambda: (importer.start(), importer.join(1.5)))
+spawn(["true"]).wait()
+importer.join()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does spawn call fork handlers")
+@pytest.mark.parametrize(
+    "module", ["harness.backends.lock", "harness.toolchain.workspace", "concurrent.futures.thread"]
+)
+def test_one_board_may_import_its_backend_while_another_starts_its_emulator(module):
+    done = subprocess.run([*python(IMPORT_IN_A_FORK), module], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
