@@ -12,10 +12,15 @@ def require(holds: object, cause: str) -> None:
         raise Invalid(cause)
 
 
-def require_value(holds: object, cause: str) -> None:
-    """As `require`, for a rule on the values of an input."""
+def require_value(holds: object, cause: str, *tensors: Tensor | None) -> None:
+    """As `require`, for a rule on the values of these tensors."""
     if not holds:
-        raise InvalidValue(cause)
+        raise invalid_in(*tensors)(cause)
+
+
+def invalid_in(*tensors: Tensor | None) -> type[Invalid]:
+    """A bad constant is the model's own fault, whatever its inputs are."""
+    return Invalid if all(each and each.data is not None for each in tensors) else InvalidValue
 
 
 def cover(holds: object, cause: str) -> None:

@@ -226,6 +226,24 @@ def test_a_root_that_is_negative_for_every_trial_input_is_no_fault_of_the_model(
     assert estimate("root.tflite --timing stm32l4r5")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("op", "options", "constants"),
+    [
+        ("GATHER", "GatherOptions", [np.int32([0, 4])]),
+        ("SLICE", "SliceOptions", [np.int32([3]), np.int32([2])]),
+        ("FLOOR_DIV", "FloorDivOptions", [np.float32([0])]),
+    ],
+)
+def test_a_constant_that_no_input_suits_is_a_fault_of_the_model(estimate, op, options, constants):
+    builder = Builder()
+    taken = [builder.input(Tensor("float32", (4,))), *map(builder.constant, constants)]
+    result = Tensor("float32", (4 if op == "FLOOR_DIV" else 2,))
+    outputs = builder.operator(op, taken, [result], options)
+    Path("bad.tflite").write_bytes(write_graph(builder.graph(outputs)))
+    code, text = estimate("bad.tflite --timing stm32l4r5")
+    assert (code, "bad is not a valid model" in text) == (2, True)
+
+
 def test_a_random_index_that_is_out_of_range_is_no_fault_of_the_model(estimate: Command) -> None:
     builder = Builder()
     taken = [builder.constant(np.ones((1, 4), np.float32)), builder.input(Tensor("int32", (9,)))]

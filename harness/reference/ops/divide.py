@@ -60,7 +60,7 @@ def _floor_operands(node: Node, values: Sequence[Array]) -> Tensor:
 
 def _floor_div(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
     result = _floor_operands(node, values)
-    rules.require_value(values[1].all(), "a division by zero")
+    rules.require_value(values[1].all(), "a division by zero", node.inputs[1])
     if result.dtype in numbers.INDEX_TYPES:
         return [np.asarray(values[0] // values[1])]
     return [np.asarray(np.floor(values[0] / values[1].astype(np.float64)), np.float32)]
@@ -69,7 +69,7 @@ def _floor_div(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
 def _floor_mod(node: Node, values: Sequence[Array], _: Context) -> list[Array]:
     """The remainder has the sign of the divisor."""
     if _floor_operands(node, values).dtype in numbers.INDEX_TYPES:
-        rules.require_value(values[1].all(), "a division by zero")
+        rules.require_value(values[1].all(), "a division by zero", node.inputs[1])
     return [np.asarray(np.mod(*values))]
 
 

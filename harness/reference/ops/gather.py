@@ -20,7 +20,7 @@ from harness.reference.generate.single import (
     with_shape,
 )
 from harness.reference.generate.stream import Stream
-from harness.reference.spec import Chooser, Context, Example, InvalidValue, KnownBug, OpSpec
+from harness.reference.spec import Chooser, Context, Example, KnownBug, OpSpec
 
 _DTYPES = ("int8", "float32")
 
@@ -30,7 +30,7 @@ def _check_indices(tensor: Tensor, indices: Array, lengths: Shape) -> None:
     rules.require(tensor.dtype in numbers.INDEX_TYPES, f"the indices are {tensor.dtype}")
     indices, ends = np.broadcast_arrays(indices, lengths)
     if (outside := (indices < 0) | (indices >= ends)).any():
-        raise InvalidValue(
+        raise rules.invalid_in(tensor)(
             f"index {indices[outside][0]} is outside 0 to {ends[outside][0] - 1}",
             "If the indices come from an input, give values that the model is meant for.",
         )

@@ -55,7 +55,9 @@ def _slice(node: Node, values: Sequence[Array], _: Context) -> Sequence[Array]:
         )
     begin, size = values[1].tolist(), values[2].tolist()
     rules.require_value(
-        _lies_inside(source.shape, begin, size), f"{size} from {begin} lies outside {source}"
+        _lies_inside(source.shape, begin, size),
+        f"{size} from {begin} lies outside {source}",
+        *bounds,
     )
     rules.covered_type(source, _DTYPES)
     box: tuple[Any, ...] = (*map(slice, begin, _ends(source.shape, begin, size)), ...)

@@ -36,7 +36,7 @@ def _abs_steps(steps: Array, node: Node, context: Context) -> Array:
 
 
 def _rsqrt_steps(steps: Array, node: Node, context: Context) -> Array:
-    rules.require_value((steps >= 0).all(), "an input is negative")
+    rules.require_value((steps >= 0).all(), "an input is negative", node.inputs[0])
     given, made = _scales(node, context)
     roots = curves.inverse_sqrt(steps).shifted(_RSQRT_BITS).apply(np.array(1), context.rounding)
     multiplier = Multiplier.of(1 / np.float64(np.sqrt(given) * made)).shifted(-_RSQRT_BITS)
