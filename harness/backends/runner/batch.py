@@ -28,7 +28,7 @@ from harness.backends.runner.layout import (
     with_fences,
 )
 from harness.backends.runner.link import CHECKSUM_COST, Link
-from harness.core.errors import DeviceError, MemoryDamaged, Refused, Unsupported
+from harness.core.errors import DeviceError, MemoryDamaged, Unsupported
 from harness.model.graph import Array
 from harness.wire.batch import RequestList, read_replies
 from harness.wire.messages import Layout, Outcome, Records, TensorInfo, invoke_body
@@ -166,7 +166,7 @@ def _outcomes(
             return
         loaded = _outcome(replies[each.load])
         if loaded.status != Status.OK:
-            yield _refusal(link, loaded)
+            yield _refusal(link, each.planned.plan, loaded)
             continue
         sizes = [tensor.size for tensor in loaded.tensors]
         fits = all(sizes == [values.nbytes for values in sample] for sample in job.samples)
@@ -192,11 +192,12 @@ def _outcome(reply: Reply) -> Outcome:
     return Outcome.parse(reply.status, Records(reply.body), reply.log)
 
 
-def _refusal(link: Link, loaded: Outcome) -> DeviceError | None:
+def _refusal(link: Link, plan: MemoryPlan, loaded: Outcome) -> DeviceError | None:
     """TFLM cannot always tell that it ran out of room, so its refusal is tried again with more."""
-    kind = {Status.REFUSED.value: Refused, Status.UNSUPPORTED.value: Unsupported}.get(loaded.status)
     is_sure = link.greeting.engine == "builtin" and loaded.log.strip()
-    return kind(loaded.log.strip()) if kind and is_sure else None
+    if not is_sure or loaded.status == Status.NO_ROOM:
+        return None
+    return engine_error(loaded, "loading", plan, link.greeting)
 
 
 def _failure(
